@@ -1,0 +1,1 @@
+"""The Lark grammars and the built-in lexicons, read with importlib.resources."""

@@ -1,0 +1,37 @@
+"""Ask a video a question in plain English and get an exact, explained answer."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from pysentrack.errors import InputError
+
+if TYPE_CHECKING:
+    from pysentrack.clip import Clip
+    from pysentrack.lexicon import Lexicon, load_lexicon
+    from pysentrack.loading import load
+    from pysentrack.match import Match
+    from pysentrack.tasks.parse import parse
+    from pysentrack.tasks.track import track
+
+__all__ = ["Clip", "InputError", "Lexicon", "Match", "load", "load_lexicon", "parse", "track"]
+
+# Each name is imported on first use, so that `import pysentrack` and `--help` load no heavy dependency.
+_HOMES = {
+    "Clip": "clip",
+    "Lexicon": "lexicon",
+    "Match": "match",
+    "load": "loading",
+    "load_lexicon": "lexicon",
+    "parse": "tasks.parse",
+    "track": "tasks.track",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Sentence to Reading: parsing, government, linking and roles."""

@@ -1,0 +1,44 @@
+"""A reading of a sentence: who takes part, and which word says what of whom."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pysentrack.vocabulary import Entry, Role
+
+
+@dataclass(frozen=True)
+class Participant:
+    noun: str
+    role: Role
+    distinct_from: tuple[int, ...] = ()
+    """Earlier participants that "another" says this one is not."""
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word with a meaning, nouns included, and the participants that fill its arguments."""
+
+    entry: Entry
+    arguments: tuple[int, ...]
+    clause: int = 0
+
+    @property
+    def word(self) -> str:
+        return self.entry.word
+
+
+@dataclass(frozen=True)
+class Clause:
+    head: int
+    """Index of the word whose action the clause asserts: its verb, or what follows "is"."""
+    joined_by: Literal["then", "while"] | None = None
+    """How it is timed against the clause before it."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    participants: tuple[Participant, ...]
+    """In the order of their nouns."""
+    words: tuple[Word, ...]
+    """In the order of the sentence."""
+    clauses: tuple[Clause, ...]

@@ -1,0 +1,30 @@
+"""What a lexicon tells the parser about a word: everything but its meaning."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Category = Literal["noun", "adjective", "verb", "adverb", "preposition", "motion preposition"]
+Role = Literal["agent", "patient", "source", "goal", "referent"]
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One sense of a word (Table 11b of the paper). Spellings are as `normalise` gives them."""
+
+    word: str
+    """A verb is in the past tense: "picked up"."""
+    category: Category
+    roles: tuple[tuple[Role, ...], ...] = (ROLES,)
+    """The roles that each argument may have, so one tuple for each argument."""
+    forms: tuple[str, ...] = ()
+    """Other spellings: "pick up", "picks up", "picking up"; "toward"; "bike"."""
+    mover: int = 0
+    """The argument of a verb that its adverbs and motion prepositions speak of."""
+    gloss: str = ""
+
+
+def normalise(text: str) -> str:
+    """One spelling for "Trash-Can", "trash_can" and "trash  can"."""
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
