@@ -1,0 +1,73 @@
+"""Where a person's joints are, and so the outline that both the true boxes and the painter follow.
+
+A point is a complex number, x + height * 1j, in metres from the floor under the picture's left edge.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pysentrack.simulation.scene import Actor, Floats, Pose
+
+Points = NDArray[np.complex128]
+
+# Shares of the person's height.
+LEG_BONE, TRUNK, ARM_BONE, HEAD_RADIUS, FLESH, STEP = 0.235, 0.29, 0.175, 0.072, 0.075, 0.38
+WALKING_SPEED = 1.2
+"""Metres a second at a pace of 1."""
+
+
+class Body(NamedTuple):
+    """The last axis of each array is time."""
+
+    head: Points
+    arms: Points
+    """(2, 3, T) the far arm and the near one: shoulder, elbow, hand."""
+    legs: Points
+    """(2, 3, T) the far leg and the near one: hip, knee, ankle."""
+
+
+def body(actor: Actor, pose: Pose[Floats]) -> Body:
+    height = actor.size[1]
+    stride = np.minimum(actor.speeds(pose.time) / WALKING_SPEED, 1.4)
+    # The gait follows the distance covered, so that the feet do not skate.
+    gait = np.pi * (pose.x * np.sign(pose.facing) + pose.depth) / (STEP * height)
+    swing, raised = stride * np.sin(gait), stride * np.cos(gait)
+
+    # First a person of height 1, standing at 0 and facing right.
+    side = np.array([[-1], [1]])
+    hip = -0.14 * pose.squat + 1j * (0.5 - 0.2 * pose.squat - 0.02 * swing**2)
+    spine = np.exp(1j * (np.pi / 2 - pose.bend - 0.06 * stride))
+    shoulder = hip + TRUNK * spine
+    ankles = side * (0.15 * swing + 0.03 * (1 - stride)) + 1j * (0.032 + 0.04 * (side * raised).clip(0))
+    hanging = shoulder + 0.02 - side * (0.11 * swing + 0.02) + 1j * (0.02 * stride - 0.34)
+    held = (pose.reach + 1j * (pose.hand_height - pose.lift)) / height
+    arms = _limbs(shoulder, hanging + pose.grip * (held - hanging), ARM_BONE, fold=-1)
+    legs = _limbs(hip, ankles, LEG_BONE, fold=1)
+
+    def placed(points: Points) -> Points:
+        return pose.x + pose.facing * height * points.real + 1j * (pose.lift + height * points.imag)
+
+    return Body(placed(shoulder + 0.135 * spine), placed(arms), placed(legs))
+
+
+def outline(actor: Actor, pose: Pose[Floats]) -> tuple[Points, Points]:
+    """The top left and bottom right corners of any actor."""
+    width, height = actor.size
+    if actor.label == "person":
+        head, arms, legs = body(actor, pose)
+        across = np.vstack([head.real, *arms.real, *legs.real])
+        left, right = across.min(axis=0) - FLESH * height, across.max(axis=0) + FLESH * height
+        top = head.imag + HEAD_RADIUS * height
+    else:
+        left, right, top = pose.x - width / 2, pose.x + width / 2, pose.lift + height
+    return left + 1j * top, right + 1j * pose.lift
+
+
+def _limbs(root: Points, targets: Points, bone: float, fold: int) -> Points:
+    """Two equal bones that reach for each target, with the joint folded to one side."""
+    distance = np.abs(targets - root)
+    direction, half = (targets - root) / distance, np.minimum(distance / 2, bone)
+    joints = root + direction * (half + 1j * fold * np.sqrt(bone**2 - half**2))
+    return np.stack(np.broadcast_arrays(root, joints, root + 2 * half * direction), axis=1)
