@@ -1,10 +1,15 @@
 """A clip: detections by frame, with time, motion and colour."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from pysentrack import detections
+from pysentrack.errors import InputError
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -45,3 +50,104 @@ class Clip:
     """The picture's width and height."""
     video: Path | None = None
     """The footage, where there is any to draw on."""
+
+    @classmethod
+    def from_detections(
+        cls,
+        per_frame: Iterable[object],
+        fps: float,
+        *,
+        size: tuple[int, int] | None = None,
+        name: str = "detections",
+        frames: ArrayLike | None = None,
+    ) -> Self:
+        """A clip from a `supervision.Detections`, `(boxes, scores, labels)` or None for each frame.
+
+        The frames are numbered from 0, unless `frames` says which ones were looked at.
+        """
+        found = [detections.unpack(item, f"{name}, item {index}") for index, item in enumerate(per_frame)]
+        numbers = np.arange(len(found)) if frames is None else detections.numbers(frames, name, "frames")
+        if numbers.shape != (len(found),):
+            raise InputError(f"{name}: {numbers.size} frame numbers for {len(found)} frames; give one each")
+        frame = np.repeat(numbers, [len(item.scores) for item in found])
+        boxes, scores, labels = detections.join(found)
+        return cls.from_rows(
+            frame,
+            labels,
+            scores,
+            boxes,
+            fps=fps,
+            size=size,
+            name=name,
+            frames=numbers,
+            where=lambda row: f"{name}, frame {frame[row]:.15g}",
+        )
+
+    @classmethod
+    def from_rows(
+        cls,
+        frame: ArrayLike,
+        label: ArrayLike,
+        score: ArrayLike,
+        box: ArrayLike,
+        *,
+        fps: float,
+        size: tuple[int, int] | None = None,
+        name: str = "detections",
+        frames: ArrayLike = (),
+        where: Callable[[int], str] | None = None,
+        **measures: ArrayLike | None,
+    ) -> Self:
+        """A clip from one row for each detection, in any order. A frame's time is its number over `fps`.
+
+        `measures` are the optional columns `flow`, `hue`, `saturation` and `brightness`. `frames` adds frames
+        that were looked at and may have held nothing. `where` names a row in an error.
+        """
+        where = where or (lambda row: f"{name}, row {row}")
+        fps = detections.frame_rate(fps, name)
+        frame = detections.frame_numbers(detections.numbers(frame, name, "frames").ravel(), where)
+        also = detections.frame_numbers(detections.numbers(frames, name, "frames").ravel(), lambda _: name)
+        boxes, scores, labels = detections.unpack((box, score, label), name)
+        if len(frame) != len(scores):
+            raise InputError(f"{name}: {len(frame)} frame numbers for {len(scores)} boxes; give one each")
+        columns = detections.measures(measures, len(frame), name, where)
+
+        rows = detections.usable_rows(boxes, scores, name, where)
+        names, classes = detections.classes(labels[rows])
+        scores = detections.probabilities(scores[rows], classes, lambda row: where(int(rows[row])))
+        # A full order, so that shuffled rows make the same clip and ties fall the same way.
+        order = detections.canonical_order(frame[rows], scores, classes, boxes[rows])
+        rows = rows[order]
+        looked_at = np.union1d(frame, also)
+        measured = {key: column[rows] for key, column in columns.items()}
+        return cls(
+            name=name,
+            fps=fps,
+            frames=looked_at,
+            times=looked_at / fps,
+            offsets=np.append(np.searchsorted(frame[rows], looked_at), len(rows)).astype(np.int64),
+            boxes=boxes[rows],
+            scores=scores[order],
+            classes=classes[order],
+            labels=names,
+            flow=measured.get("flow"),
+            hue=measured.get("hue"),
+            saturation=measured.get("saturation"),
+            brightness=measured.get("brightness"),
+            size=detections.picture_size(size, name),
+        )
+
+    def retimed(self, fps: float) -> Self:
+        """The same frames, had the footage been shot at another rate."""
+        fps = detections.frame_rate(fps, self.name)
+        return replace(self, fps=fps, times=self.times * (self.fps / fps))
+
+    def __repr__(self) -> str:
+        facts = [f"{len(self.scores):,} detections in {len(self.frames):,} frames", f"{self.fps:.5g} fps"]
+        if len(self.times):
+            facts.append(f"{self.times[0]:.1f}-{self.times[-1]:.1f} s")
+        if self.size:
+            facts.append("{}x{}".format(*self.size))
+        commonest = np.argsort(-np.bincount(self.classes, self.scores, len(self.labels)), kind="stable")
+        seen = [self.labels[index] for index in commonest[:5]] + ["..."] * (len(commonest) > 5)
+        return f"<Clip {self.name!r}: {', '.join(facts)}; {', '.join(seen) or 'nothing seen'}>"

@@ -1,0 +1,198 @@
+"""Checks on what a detector or its file gives, which make it fit for a Clip."""
+
+import logging
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pysentrack.errors import InputError
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Where = Callable[[int], str]
+"""Names a row as its owner would find it."""
+
+_LARGEST_FRAME = 2**40
+_LARGEST_COORDINATE = 1e9
+_ROUNDING = 1e-3
+_STRAY_SHARE = 0.05
+_STRONG_LOGIT = 4.0
+_MEASURES = ("flow", "hue", "saturation", "brightness")
+
+_log = logging.getLogger(__name__)
+
+
+class Detections(NamedTuple):
+    boxes: Floats
+    scores: Floats
+    labels: NDArray[np.object_]
+
+
+def numbers(values: ArrayLike, place: str, what: str) -> Floats:
+    try:
+        return np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{place}: the {what} are not an array of numbers ({error})") from None
+
+
+def unpack(found: Any, place: str) -> Detections:  # noqa: ANN401
+    """Arrays from a `supervision.Detections` or its like, from `(boxes, scores, labels)`, or from None."""
+    if hasattr(found, "xyxy"):
+        names = getattr(found, "data", {}).get("class_name")
+        found = found.xyxy, found.confidence, found.class_id if names is None else names
+    if found is None or (isinstance(found, tuple | list) and not found):
+        found = (), (), ()
+    if not isinstance(found, tuple | list) or len(found) != 3:
+        raise InputError(
+            f"{place}: found {type(found).__name__}; give (boxes, scores, labels) or a supervision.Detections"
+        )
+    boxes = numbers(found[0], place, "boxes")
+    boxes = np.atleast_2d(boxes) if boxes.size else boxes.reshape(0, 4)
+    if boxes.shape[1:] != (4,):
+        raise InputError(f"{place}: the boxes have the shape {boxes.shape}; give rows of x1, y1, x2, y2")
+    count = len(boxes)
+    scores = np.ones(count) if found[1] is None else numbers(found[1], place, "scores").ravel()
+    labels = np.asarray(["object"] * count if found[2] is None else found[2], dtype=object).ravel()
+    if len(scores) != count or len(labels) != count:
+        raise InputError(
+            f"{place}: {count} boxes, {len(scores)} scores and {len(labels)} labels; give as many of each"
+        )
+    return Detections(boxes, scores, labels)
+
+
+def join(found: Sequence[Detections]) -> Detections:
+    return Detections(*map(np.concatenate, zip(unpack(None, ""), *found, strict=True)))
+
+
+def frame_rate(fps: float | None, name: str) -> float:
+    if fps is None:
+        raise InputError(
+            f"{name} does not say its frame rate; give the footage's with --fps (fps= in Python)"
+        )
+    if not isinstance(fps, int | float | np.number) or not 0 < fps < math.inf:
+        raise InputError(f"{name}: fps is {fps!r}; give the frames a second as a number above 0")
+    return float(fps)
+
+
+def picture_size(size: tuple[int, int] | None, name: str) -> tuple[int, int] | None:
+    if size is None:
+        return None
+    try:
+        width, height = map(int, () if isinstance(size, str) else size)
+    except (TypeError, ValueError, OverflowError):
+        width = height = 0
+    if min(width, height) < 1:
+        raise InputError(f"{name}: size is {size!r}; give the picture's (width, height) in pixels")
+    return width, height
+
+
+def frame_numbers(frames: Floats, where: Where) -> Integers:
+    for row in np.flatnonzero(~((frames >= 0) & (frames <= _LARGEST_FRAME) & (frames == np.rint(frames)))):
+        found = "missing" if np.isnan(frames[row]) else f"{frames[row]:.15g}"
+        raise InputError(
+            f"{where(int(row))}: the frame is {found}; give its number, a whole one from 0 to "
+            f"{_LARGEST_FRAME:,}, not its time"
+        )
+    return frames.astype(np.int64)
+
+
+def measures(given: Mapping[str, ArrayLike | None], count: int, name: str, where: Where) -> dict[str, Floats]:
+    """Those optional columns that say anything, with NaN where they do not."""
+    columns = {}
+    for key, values in given.items():
+        if key not in _MEASURES:
+            raise TypeError(f"no column is called {key!r}; there are {', '.join(_MEASURES)}")
+        if values is None or not count:
+            continue
+        column = numbers(values, name, f"values of {key}")
+        shape = (count, 2) if key == "flow" else (count,)
+        if column.shape != shape:
+            raise InputError(f"{name}: {key} has the shape {column.shape}; give {shape}, a row for each box")
+        column = np.where(np.isfinite(column), column, np.nan)
+        if key in ("saturation", "brightness"):
+            for row in np.flatnonzero((column < 0) | (column > 1)):
+                raise InputError(f"{where(int(row))}: {key} is {column[row]:g}; give it from 0 to 1")
+        if not np.isnan(column).all():
+            columns[key] = column % 360 if key == "hue" else column
+    return columns
+
+
+def usable_rows(boxes: Floats, scores: Floats, name: str, where: Where) -> Integers:
+    """Drops and counts the duds that any detector makes now and then. Swapped corners are a mistake."""
+    finite = (np.abs(boxes) < _LARGEST_COORDINATE).all(axis=1) & np.isfinite(scores)
+    for row, axis in np.argwhere((boxes[:, 2:] < boxes[:, :2]) & finite[:, None]):
+        letter, side = (("x", "left of"), ("y", "above"))[axis]
+        raise InputError(
+            f"{where(int(row))}: {letter}2 ({boxes[row, axis + 2]:g}) is {side} {letter}1 "
+            f"({boxes[row, axis]:g}); are these width and height? Give the top-left and bottom-right corners"
+        )
+    usable = finite & (boxes[:, 2:] > boxes[:, :2]).all(axis=1)
+    if not usable.all():
+        first = where(int(np.argmin(usable)))
+        _log.warning(
+            "%s: dropped %d of %d boxes for having no area or a missing number (first at %s)",
+            *(name, np.count_nonzero(~usable), len(usable), first),
+        )
+    return np.flatnonzero(usable)
+
+
+def classes(labels: NDArray[np.object_]) -> tuple[tuple[str, ...], Integers]:
+    """The distinct labels in order, and each row's index among them."""
+    given = labels.tolist()
+    spelt = {label: _spelling(label) for label in set(given)}
+    names = tuple(sorted(set(spelt.values())))
+    position = {name: index for index, name in enumerate(names)}
+    indices = {label: position[name] for label, name in spelt.items()}
+    return names, np.fromiter(map(indices.__getitem__, given), np.int64, len(given))
+
+
+def _spelling(label: object) -> str:
+    if isinstance(label, float | np.floating):
+        label = None if np.isnan(label) else f"{label:g}"
+    return ("" if label is None else str(label).strip()) or "object"
+
+
+def probabilities(scores: Floats, classes: Integers, where: Where) -> Floats:
+    """Scores from 0 to 1, from probabilities, percentages or a detector's unbounded margins."""
+    stray = (scores < -_ROUNDING) | (scores > 1 + _ROUNDING)
+    if not stray.any():
+        return np.clip(scores, 0, 1)
+    if stray.mean() < _STRAY_SHARE:
+        row = int(np.argmax(stray))
+        raise InputError(
+            f"{where(row)}: the score is {scores[row]:g}, but nearly all the others are from 0 to 1; "
+            "mend or remove the row"
+        )
+    if scores.min() >= 0 and 50 <= scores.max() <= 100:
+        return scores / 100
+    return _sigmoids(scores, classes)
+
+
+def _sigmoids(scores: Floats, classes: Integers) -> Floats:
+    """Section 2.1's 1 / (1 + exp(-chi (f - rho))), with no labelled boxes to fit it to.
+
+    Zero is even odds for logits and margins; scores of one sign turn halfway to their strong end. Each class
+    is then stretched until its strong scores are as good as any other's, but by at most a factor of two, lest
+    a class that is all false alarms come out as certain.
+    """
+    low, strong = scores.min(), np.quantile(scores, 0.9)
+    rho = 0.0 if low < 0 < strong else (min(low, 0) + strong) / 2
+    if strong <= rho:
+        return np.ones_like(scores)
+    own = np.array([np.quantile(scores[classes == index], 0.9) for index in range(classes.max() + 1)])
+    chi = _STRONG_LOGIT / np.maximum(own - rho, (strong - rho) / 2)
+    return np.asarray(0.5 + 0.5 * np.tanh(chi[classes] * (scores - rho) / 2))
+
+
+def canonical_order(frames: Integers, scores: Floats, classes: Integers, boxes: Floats) -> Integers:
+    """By frame, then best first, with ties settled by what the rows hold and not by where they stood."""
+    order = np.lexsort((-scores, frames))
+    same = (np.diff(frames[order]) == 0) & (np.diff(scores[order]) == 0)
+    # Sorting on all seven keys is slow, and only tied rows need it.
+    places = np.flatnonzero(np.append(same, False) | np.insert(same, 0, False))
+    tied = order[places]
+    order[places] = tied[np.lexsort((*boxes[tied].T[::-1], classes[tied], -scores[tied], frames[tied]))]
+    return order

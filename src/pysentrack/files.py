@@ -1,0 +1,39 @@
+"""Writing a file so that a failure loses nothing."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pysentrack.errors import InputError
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yields a scratch path with the same name, which takes the place of `path` if the block ends well.
+
+    Readers see the old file or the new one, never a part. A link is followed, an old file's permissions are
+    kept, and a device or pipe such as /dev/stdout is written as it is.
+    """
+    given = Path(path)
+    try:
+        if given.is_dir():
+            raise InputError(f"{given} is a folder; give the name of a file to write")
+        if given.exists() and not given.is_file():
+            yield given
+            return
+        target = given.resolve()
+        if not target.parent.is_dir():
+            raise InputError(f"cannot write {given}: there is no folder {given.parent}; make it first")
+        with tempfile.TemporaryDirectory(prefix=".pysentrack-", dir=target.parent) as folder:
+            scratch = Path(folder, given.name)
+            yield scratch
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot write {given}: {error.strerror or error}; choose another place") from error

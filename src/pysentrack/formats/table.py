@@ -1,0 +1,172 @@
+"""The one reader of tables, which takes them as spreadsheets and scripts really save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import numpy as np
+from numpy.typing import NDArray
+
+from pysentrack.errors import InputError
+
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN = 50
+_CHUNK_ROWS = 512
+_BLANKS = frozenset({"", "-", "na", "n/a", "#n/a", "null", "none"})
+# What a spreadsheet would run as a formula, and the apostrophes that stop it.
+_FORMULA = re.compile(r"'*[=+\-@]")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    aliases: tuple[str, ...] = ()
+    numeric: bool = False
+    required: bool = True
+
+
+@dataclass(frozen=True)
+class Table:
+    """The asked-for columns that a file has, by their names. An empty cell is NaN or ""."""
+
+    path: Path
+    lines: NDArray[np.int64]
+    numbers: dict[str, NDArray[np.float64]]
+    texts: dict[str, list[str]]
+
+    def where(self, row: int) -> str:
+        return f"{self.path}, line {self.lines[row]}"
+
+
+def read_table(path: Path, columns: Sequence[Column]) -> Table:
+    """Reads `columns` and ignores the rest. The header is the first row that names the required ones."""
+    text = _open(path)
+    separator, skipped, header = _find_header(path, list(islice(text, _HEADER_WITHIN)), columns)
+    places = _places(path, header, columns)
+    text.seek(0)
+    lines: list[int] = []
+    numbers = {column.name: [np.empty(0)] for column in places if column.numeric}
+    texts: dict[str, list[str]] = {column.name: [] for column in places if not column.numeric}
+    rows = _rows(path, islice(text, skipped, None), separator, skipped, header)
+    while chunk := list(islice(rows, _CHUNK_ROWS)):
+        at, cells = zip(*chunk, strict=True)
+        by_column = list(zip_longest(*cells, fillvalue=""))
+        lines += at
+        for column, place in places.items():
+            found = by_column[place] if place < len(by_column) else ("",) * len(at)
+            if column.numeric:
+                numbers[column.name].append(_numbers(found, path, at, column.name))
+            else:
+                cleaned = {cell: _text(cell) for cell in set(found)}
+                texts[column.name] += map(cleaned.__getitem__, found)
+    joined = {name: np.concatenate(parts) for name, parts in numbers.items()}
+    return Table(path, np.array(lines, dtype=np.int64), joined, texts)
+
+
+def as_text(cell: str) -> str:
+    """A cell that a spreadsheet shows and does not run. `read_table` undoes this."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def _text(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _open(path: Path) -> io.TextIOWrapper:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
+    text = charset_normalizer.from_bytes(
+        content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    ).best()
+    if text is None:
+        raise InputError(f"{path} is not text; save it as CSV in UTF-8")
+    return io.TextIOWrapper(io.BytesIO(text.output()), encoding="utf-8-sig", newline="")
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", heading).casefold()
+
+
+def _spellings(column: Column) -> list[str]:
+    return [_key(name) for name in (column.name, *column.aliases)]
+
+
+def _find_header(path: Path, lines: list[str], columns: Sequence[Column]) -> tuple[str, int, list[str]]:
+    """The separator, the number of lines up to and with the header, and the header's cells."""
+    required = {column.name: _spellings(column) for column in columns if column.required}
+    missing, nearest = list(required), ""
+    for number, line in enumerate(lines, 1):
+        for separator in _SEPARATORS:
+            cells = next(
+                csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
+            )
+            keys = set(map(_key, cells))
+            lacks = [name for name, spellings in required.items() if keys.isdisjoint(spellings)]
+            if not lacks:
+                return separator, number, cells
+            if len(lacks) < len(missing) or not nearest:
+                missing, nearest = lacks, line.strip()
+    found = f"{nearest[:80]!r} has no column {', '.join(missing)}" if nearest else "the file is empty"
+    raise InputError(f"{path}: {found}; it needs a header with {','.join(required)}")
+
+
+def _places(path: Path, header: list[str], columns: Sequence[Column]) -> dict[Column, int]:
+    keys = [_key(cell) for cell in header]
+    places = {}
+    for column in columns:
+        if key := next((spelling for spelling in _spellings(column) if spelling in keys), None):
+            if keys.count(key) > 1:
+                raise InputError(f"{path}: {keys.count(key)} columns are called {key}; keep one")
+            places[column] = keys.index(key)
+    return places
+
+
+def _rows(
+    path: Path, lines: Iterator[str], separator: str, skipped: int, header: list[str]
+) -> Iterator[tuple[int, list[str]]]:
+    """Rows and their line numbers, less blank rows, comments and the headers of files joined end to end."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    width = len(header)
+    line = skipped
+    try:
+        for cells in reader:
+            start, line = line + 1, skipped + reader.line_num
+            if cells == header or not "".join(cells).strip():
+                continue
+            if len(cells) != width:
+                if cells[0].startswith("#"):
+                    continue
+                if "".join(cells[width:]).strip() or line > start:
+                    raise InputError(
+                        f"{path}, line {start}: {len(cells)} cells under a header of {width}; put a cell "
+                        f"that holds {separator!r} in quotes, and close each quote"
+                    )
+            yield start, cells
+    except csv.Error as error:
+        raise InputError(f"{path}, line {line + 1}: {error}; is a quote left open?") from None
+
+
+def _numbers(cells: Sequence[Any], path: Path, lines: Sequence[int], name: str) -> NDArray[np.float64]:
+    try:
+        return np.array(cells, dtype=np.float64)
+    except ValueError:
+        return np.array([_number(cell, path, line, name) for cell, line in zip(cells, lines, strict=True)])
+
+
+def _number(cell: str, path: Path, line: int, name: str) -> float:
+    text = cell.strip().replace("\N{MINUS SIGN}", "-")
+    if text.casefold() in _BLANKS:
+        return np.nan
+    try:
+        return float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise InputError(f"{path}, line {line}: {name} is {cell[:40]!r}; give a plain number") from None
