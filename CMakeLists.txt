@@ -1,4 +1,19 @@
 cmake_minimum_required(VERSION 3.21...4.1)
 project(pysentrack LANGUAGES CXX)
 
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+include(cmake/cython.cmake)
+
+add_subdirectory(cpp)
+pybind11_add_module(_core NO_EXTRAS cpp/bindings/module.cpp)
+target_link_libraries(_core PRIVATE sentrack)
+install(TARGETS _core DESTINATION pysentrack)
+
+add_cython_module(lexicon _machine)
+add_cython_module(scene _linking)
+add_cython_module(scene _smoothing)

@@ -2,6 +2,10 @@ import os
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("repeatable")
 
 
 @pytest.fixture(scope="session")

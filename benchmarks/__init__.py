@@ -1,0 +1,1 @@
+"""Speed and accuracy, measured beside peers. Run each as `python -m benchmarks.NAME` from the repository's root."""

@@ -1,0 +1,21 @@
+// What this build of the library can do on this machine.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sentrack {
+
+// The instruction sets that were compiled in and that this processor runs, fastest first.
+std::vector<std::string> kernel_names();
+
+std::string compiler();
+
+// Without OpenMP every call runs on one thread.
+bool has_openmp();
+
+// Single-precision max-adds a second on one core with every operand in a register: the dense kernel's
+// ceiling.
+double peak_rate(const std::string& kernel = "");
+
+}  // namespace sentrack

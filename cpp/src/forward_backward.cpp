@@ -1,0 +1,209 @@
+#include "sentrack/forward_backward.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "backward_pass.hpp"
+#include "decoders.hpp"
+#include "kernel_choice.hpp"
+
+namespace sentrack {
+namespace {
+
+Posteriors zeros(const Lattice& lattice, double log_score) {
+    Posteriors result;
+    result.log_score = log_score;
+    for (const Tracker& tracker : lattice.trackers) {
+        result.detections.emplace_back(tracker.detection.size());
+    }
+    for (const Word& word : lattice.words) {
+        result.states.emplace_back(lattice.frames() * word.initial.size());
+        result.transitions.emplace_back(word.transition.size());
+        result.outputs.emplace_back(word.output.size());
+    }
+    return result;
+}
+
+// Adds a table of probabilities, in the shape of a factor, up into that of one of its variables.
+void project(const Factor& factor, const double* table, const Factor::Index& onto, std::vector<double>& out) {
+    std::vector<std::ptrdiff_t> others{0};
+    for (const Factor::Index& index : factor.indices) {
+        if (&index != &onto) {
+            std::vector<std::ptrdiff_t> wider;
+            for (const std::ptrdiff_t offset : index.offsets) {
+                std::ranges::transform(others, std::back_inserter(wider),
+                                       [&](std::ptrdiff_t other) { return other + offset; });
+            }
+            others = std::move(wider);
+        }
+    }
+    const std::size_t values = onto.offsets.size();
+    for (std::size_t frame = 0; frame * values < out.size(); ++frame, table += factor.frame_size) {
+        double* sums = &out[frame * values];
+        for (const std::ptrdiff_t other : others) {
+            for (std::size_t value = 0; value < values; ++value) {
+                sums[value] += table[other + onto.offsets[value]];
+            }
+        }
+    }
+}
+
+class Counter {
+public:
+    Counter(const Context& context, const Lattice& lattice, const Options& options)
+        : context_(context),
+          lattice_(lattice),
+          options_(options),
+          result_(zeros(lattice, context.model.constant())) {}
+
+    Posteriors run() && {
+        for (const Part& part : context_.model.parts()) {
+            if (result_.log_score > kForbidden) {
+                result_.log_score += sum_over(part);
+            }
+        }
+        if (result_.log_score == kForbidden) {
+            return zeros(lattice_, kForbidden);
+        }
+        count_fixed();
+        for (const Factor& factor : context_.model.factors()) {
+            if (factor.source < lattice_.words.size() && context_.model.scope(factor).size() <= 1) {
+                count_simple(factor);
+            }
+        }
+        return std::move(result_);
+    }
+
+private:
+    // The (T, boxes or states) probabilities of a variable.
+    std::vector<double>& marginal(std::size_t variable) {
+        const std::size_t trackers = lattice_.trackers.size();
+        return variable < trackers ? result_.detections[variable] : result_.states[variable - trackers];
+    }
+
+    // The grid is summed once for each word with several axes. An axis of such a word gets its own
+    // probabilities from that small table, and only any other from the grid.
+    double sum_over(const Part& part) {
+        const Model& model = context_.model;
+        std::vector<Tally> tallies;
+        std::vector<std::pair<Tally, const Factor::Index*>> projections;
+        std::vector<bool> is_covered(model.axes().size());
+        for (const Factor* factor : part.factors) {
+            if (factor->source >= lattice_.words.size() || model.scope(*factor).size() < 2) {
+                continue;
+            }
+            tallies.push_back({.factor = factor, .out = result_.outputs[factor->source].data()});
+            for (const Factor::Index& index : factor->indices) {
+                if (model.axes()[index.variable].size() > 1 && !is_covered[index.variable]) {
+                    is_covered[index.variable] = true;
+                    projections.emplace_back(tallies.back(), &index);
+                }
+            }
+        }
+        std::vector<Factor> lone;
+        lone.reserve(part.axes.size());
+        for (const Axis* axis : part.axes) {
+            if (!is_covered[axis->variable()]) {
+                std::vector<double>& out = marginal(axis->variable());
+                std::vector<std::ptrdiff_t> offsets(out.size() / model.frames());
+                std::iota(offsets.begin(), offsets.end(), 0);
+                lone.push_back({.data = nullptr,
+                                .frame_size = offsets.size(),
+                                .indices = {{.variable = axis->variable(), .offsets = offsets}},
+                                .source = 0});
+                tallies.push_back({.factor = &lone.back(), .out = out.data()});
+            }
+        }
+        const double total = fill(part, tallies);
+        for (const auto& [tally, index] : projections) {
+            project(*tally.factor, tally.out, *index, marginal(index->variable));
+        }
+        return total;
+    }
+
+    // Scaled sums are quick, and logs are safe from underflow.
+    double fill(const Part& part, const std::vector<Tally>& tallies) {
+        if (!BackwardPass<ScaledSum>::fits(context_, part)) {
+            context_.model.refuse(part, context_.memory_limit);
+        }
+        std::vector<double*> transitions(lattice_.trackers.size());
+        for (std::vector<double>& table : result_.transitions) {
+            transitions.push_back(table.data());
+        }
+        if (const auto total = BackwardPass<ScaledSum>(context_, part, tallies).run(transitions)) {
+            return *total;
+        }
+        Options exact = options_;
+        exact.beam = 0;
+        if (decode(context_, part, exact).slots.empty()) {
+            return kForbidden;
+        }
+        for (const Tally& tally : tallies) {
+            std::fill_n(tally.out, context_.model.frames() * tally.factor->frame_size, 0);
+        }
+        return BackwardPass<LogSum>(context_, part, tallies).run(transitions).value_or(kForbidden);
+    }
+
+    void count_fixed() {
+        const std::size_t frames = context_.model.frames();
+        for (const Axis& axis : context_.model.axes()) {
+            std::vector<double>& out = marginal(axis.variable());
+            for (std::size_t frame = 0; axis.size() == 1 && frame < frames; ++frame) {
+                out[frame * (out.size() / frames) + axis.member(frame, 0)] = 1;
+            }
+            if (axis.size() == 1 && axis.is_word()) {
+                result_.transitions[axis.variable() - lattice_.trackers.size()][0] =
+                    static_cast<double>(frames - 1);
+            }
+        }
+    }
+
+    // The output of a word with at most one open axis is as likely as that axis's slot.
+    void count_simple(const Factor& factor) {
+        const Model& model = context_.model;
+        const std::vector<const Axis*> scope = model.scope(factor);
+        for (std::size_t frame = 0; frame < model.frames(); ++frame) {
+            double* out = &result_.outputs[factor.source][frame * factor.frame_size] +
+                          model.fixed_offset(factor, frame);
+            if (scope.empty()) {
+                *out = 1;
+                continue;
+            }
+            const auto& offsets =
+                std::ranges::find(factor.indices, scope[0]->variable(), &Factor::Index::variable)->offsets;
+            for (std::size_t value = 0; value < offsets.size(); ++value) {
+                out[offsets[value]] = marginal(scope[0]->variable())[frame * offsets.size() + value];
+            }
+        }
+    }
+
+    const Context& context_;
+    const Lattice& lattice_;
+    const Options& options_;
+    Posteriors result_;
+};
+
+}  // namespace
+
+Posteriors forward_backward(const Lattice& lattice, const Options& options) {
+    const InstructionSet& kernels = choose_kernels(options.kernel);
+    validate(lattice);
+    if (has_empty_axis(lattice)) {
+        return zeros(lattice, kForbidden);
+    }
+    const Model model(lattice);
+    Team team(options);
+    const Context context{
+        .model = model, .kernels = kernels, .team = team, .memory_limit = options.memory_limit};
+    return Counter(context, lattice, options).run();
+}
+
+std::vector<Posteriors> forward_backward(std::span<const Lattice> lattices, const Options& options) {
+    std::vector<Posteriors> results(lattices.size());
+    run_batch(lattices.size(), options, [&](std::size_t index, const Options& own) {
+        results[index] = forward_backward(lattices[index], own);
+    });
+    return results;
+}
+
+}  // namespace sentrack

@@ -1,0 +1,78 @@
+// The inner loops, as tables of functions: one table for each instruction set and arithmetic.
+// "Times" and "plus" below are those of the arithmetic, so + and max for Viterbi.
+//
+// The files that fill these tables include this one, so it must hold nothing that generates code:
+// the linker could pick an AVX copy of an inline function for every caller.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sentrack {
+
+// out[row][column] = plus over k of scalars[row][k] times vectors[k][column], for each batch.
+template <class Real>
+struct Product {
+    const Real* scalars;
+    std::size_t scalar_row_stride, scalar_depth_stride;
+    const Real* vectors;
+    Real* out;
+    std::size_t stride;  // between the rows of `vectors`, and of `out`
+    std::size_t rows, depth, columns;
+    std::size_t batches;  // each has `rows * stride` elements of `vectors` and of `out`
+};
+
+// The same with few scalars: row r has weights[i] at k = sources[i], for i from starts[r] to starts[r + 1].
+template <class Real>
+struct SparseProduct {
+    const std::uint32_t* starts;
+    const std::uint32_t* sources;
+    const Real* weights;
+    const Real* vectors;
+    Real* out;
+    std::size_t stride, rows, columns, batches;
+};
+
+// A table over some axes, as a grid's rows see it: row r meets values + offsets[r].
+template <class Real>
+struct RowTable {
+    Real* values;
+    const std::uint32_t* offsets;
+};
+
+// Rows first..last of a grid. The first `varying` tables have a value for each column, the rest one for the
+// row.
+template <class Real>
+struct Rows {
+    std::size_t first, last, columns;
+    const RowTable<Real>* tables;
+    std::size_t varying, count;
+};
+
+template <class Real>
+struct Kernels {
+    void (*multiply)(const Product<Real>& product);
+    void (*multiply_sparse)(const SparseProduct<Real>& product);
+    // out = (in plus floor) times scale times the tables, in place if need be. Returns the largest.
+    Real (*combine)(const Rows<Real>& rows, const Real* in, Real floor, Real scale, Real* out);
+    // Adds a times b to each table.
+    void (*marginalise)(const Rows<Real>& rows, const Real* a, const Real* b);
+    // Plus over `batches` runs of `count` elements, `stride` apart, of a times b.
+    Real (*dot)(const Real* a, const Real* b, std::size_t count, std::size_t batches, std::size_t stride);
+    // From logs, less `shift`.
+    void (*convert)(const double* logs, std::size_t count, double shift, Real* out);
+};
+
+struct InstructionSet {
+    Kernels<float> max_single;
+    Kernels<double> max_double, sum, log_sum;
+    double (*largest)(const double* values, std::size_t count);
+    // False for NaN too.
+    bool (*all_at_most)(const double* values, std::size_t count, double limit);
+    // Keeps the arithmetic units full for a while, and returns the number of max-adds done.
+    double (*spin)(std::size_t rounds);
+};
+
+extern const InstructionSet baseline_kernels, avx2_kernels, avx512_kernels;
+
+}  // namespace sentrack

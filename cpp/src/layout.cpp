@@ -1,0 +1,152 @@
+#include "layout.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "tape.hpp"
+
+namespace sentrack {
+namespace {
+
+// The rows are long enough to be worth a vector, then a tracker's (whose edges are the least sparse), then in
+// the most factors, which saves spreading their values across the row.
+auto fitness_for_rows(const Part& part, const Axis* axis) {
+    constexpr std::size_t kShortestUseful = 4, kLongEnough = 8;
+    const auto factors = std::ranges::count_if(part.factors, [&](const Factor* factor) {
+        return std::ranges::count(factor->indices, axis->variable(), &Factor::Index::variable) > 0;
+    });
+    return std::tuple(std::min(axis->size(), kShortestUseful), !axis->is_word(),
+                      std::min(axis->size(), kLongEnough), factors, axis->size());
+}
+
+std::vector<const Axis*> ordered(const Part& part) {
+    std::vector<const Axis*> axes = part.axes;
+    std::ranges::stable_sort(axes, {}, [&](const Axis* axis) { return fitness_for_rows(part, axis); });
+    return axes;
+}
+
+}  // namespace
+
+Layout::Layout(const Part& part) : axes(ordered(part)), strides(axes.size()) {
+    for (std::size_t place = axes.size(); place-- > 0;) {
+        strides[place] = size;
+        size *= axes[place]->size();
+    }
+}
+
+std::size_t Layout::place_of(const Axis* axis) const {
+    return static_cast<std::size_t>(std::ranges::find(axes, axis) - axes.begin());
+}
+
+std::vector<Stage> Layout::stages(std::size_t first, std::size_t last) const {
+    constexpr std::size_t kNarrowest = 64, kTaskNodes = 3072;
+    std::vector<Stage> found;
+    while (last > first) {
+        const std::size_t stride = strides[last - 1],
+                          room = stride > kNarrowest ? Stage::kTileNodes / kNarrowest : kTaskNodes / stride;
+        std::size_t begin = last - 1, height = axes[begin]->size();
+        while (begin > first && height * axes[begin - 1]->size() <= room) {
+            height *= axes[--begin]->size();
+        }
+        const std::size_t batches = size / (height * stride),
+                          group = std::clamp<std::size_t>(kTaskNodes / (height * stride), 1, batches);
+        const std::size_t widest = std::max<std::size_t>(kTaskNodes / height / kNarrowest, 1) * kNarrowest;
+        const std::size_t width = group > 1 ? stride : std::min(widest, stride),
+                          strips = divided_up(stride, width);
+        found.insert(found.begin(), {.first = begin,
+                                     .last = last,
+                                     .batches = batches,
+                                     .height = height,
+                                     .stride = stride,
+                                     .group = group,
+                                     .width = width,
+                                     .strips = strips,
+                                     .tasks = divided_up(batches, group) * strips});
+        last = begin;
+    }
+    return found;
+}
+
+Stencil::Stencil(const Model& model, const Layout& layout, const Factor& factor)
+    : model_(&model), factor_(&factor), row_offsets_{0} {
+    for (const Axis* axis : layout.axes) {
+        const bool is_last = axis == layout.axes.back();
+        const auto index = std::ranges::find(factor.indices, axis->variable(), &Factor::Index::variable);
+        std::vector<std::size_t> entry_of(axis->size()), slots;
+        for (std::size_t slot = 0; index != factor.indices.end() && slot < axis->size(); ++slot) {
+            const auto is_same = [&](std::size_t other) {
+                return index->offsets[other] == index->offsets[slot];
+            };
+            const auto same =
+                axis->is_word() && !is_last ? std::ranges::find_if(slots, is_same) : slots.end();
+            entry_of[slot] = static_cast<std::size_t>(same - slots.begin());
+            if (same == slots.end()) {
+                slots.push_back(slot);
+            }
+        }
+        const std::size_t extent = std::max<std::size_t>(slots.size(), 1),
+                          spread = is_last ? 1 : axis->size();
+        std::vector<std::uint32_t> offsets(row_offsets_.size() * spread);
+        for (std::size_t row = 0; row < row_offsets_.size(); ++row) {
+            for (std::size_t slot = 0; slot < spread; ++slot) {
+                offsets[row * spread + slot] =
+                    static_cast<std::uint32_t>(row_offsets_[row] * extent + entry_of[slot]);
+            }
+        }
+        row_offsets_ = std::move(offsets);
+        size_ *= extent;
+        if (!slots.empty()) {
+            dimensions_.push_back({.axis = axis, .index = &*index, .slots = std::move(slots)});
+            varies_ = is_last;
+        }
+    }
+}
+
+void Stencil::locate(std::size_t frame) {
+    outer_.assign(1, model_->fixed_offset(*factor_, frame));
+    for (const Dimension& dimension : dimensions_) {
+        const std::size_t extent = dimension.slots.size();
+        inner_.resize(extent);
+        for (std::size_t entry = 0; entry < extent; ++entry) {
+            inner_[entry] = dimension.index->offsets[dimension.axis->member(frame, dimension.slots[entry])];
+        }
+        if (&dimension == &dimensions_.back()) {
+            break;
+        }
+        // From the back, so that each offset is read before it is overwritten.
+        const std::size_t before = outer_.size();
+        outer_.resize(before * extent);
+        for (std::size_t row = before; row-- > 0;) {
+            const std::ptrdiff_t start = outer_[row];
+            for (std::size_t entry = 0; entry < extent; ++entry) {
+                outer_[row * extent + entry] = start + inner_[entry];
+            }
+        }
+    }
+}
+
+bool is_sparse(std::size_t edges, std::size_t size, bool is_last_axis) {
+    constexpr std::size_t kScalarPenalty = 16;
+    return is_last_axis ? edges * kScalarPenalty < size * size : size <= 3 || edges * 3 < size * size;
+}
+
+double dense_cost(const Part& part) {
+    constexpr double kEdge = 0.025, kSparseEdge = 0.06, kPass = 0.1, kEntry = 1, kCall = 40, kFullRow = 8;
+    const std::vector<const Axis*> axes = ordered(part);
+    const double narrowness = std::max(1.0, kFullRow / static_cast<double>(axes.back()->size()));
+    double per_node = kPass * narrowness * static_cast<double>(part.factors.size()), fixed = 0;
+    for (const Axis* axis : axes) {
+        const std::size_t edges = axis->typical_edges();
+        const auto size = static_cast<double>(axis->size());
+        per_node += kPass + (is_sparse(edges, axis->size(), axis == axes.back())
+                                 ? kSparseEdge * static_cast<double>(edges) / size
+                                 : kEdge * size * narrowness);
+        fixed += kCall + (axis->is_word() ? 0 : kEntry * size * size);
+    }
+    for (const Factor* factor : part.factors) {
+        fixed += kCall + kEntry * static_cast<double>(factor->frame_size);
+    }
+    return per_node * part.nodes() + fixed;
+}
+
+}  // namespace sentrack

@@ -1,0 +1,100 @@
+// Where each node of a part lies in a dense grid, and how a table over some of its axes lines up with the
+// rows.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "model.hpp"
+
+namespace sentrack {
+
+// Neighbouring axes that one pass takes together. To it the grid has the shape (batches, height, stride),
+// and a task is some whole batches or else a strip of the columns of one.
+struct Stage {
+    // A task of several axes has no more nodes than this, so that it stays in the cache.
+    static constexpr std::size_t kTileNodes = 8192;
+
+    struct Piece {
+        std::size_t start, batches, columns;
+    };
+
+    [[nodiscard]] Piece piece(std::size_t task) const {
+        const std::size_t batch = (strips > 1 ? task / strips : task) * group,
+                          column = strips > 1 ? task % strips * width : 0;
+        return {.start = batch * height * stride + column,
+                .batches = std::min(group, batches - batch),
+                .columns = std::min(width, stride - column)};
+    }
+
+    std::size_t first, last;  // places of axes
+    std::size_t batches, height, stride;
+    std::size_t group, width, strips, tasks;
+};
+
+// Row-major. A row is a run along the last axis, which is chosen to fill vectors well.
+struct Layout {
+    explicit Layout(const Part& part);
+
+    [[nodiscard]] std::size_t columns() const { return axes.back()->size(); }
+    [[nodiscard]] std::size_t rows() const { return size / columns(); }
+    [[nodiscard]] std::size_t place_of(const Axis* axis) const;
+    // As few as cover the axes at first..last, in their order.
+    [[nodiscard]] std::vector<Stage> stages(std::size_t first, std::size_t last) const;
+
+    std::vector<const Axis*> axes;
+    std::vector<std::size_t> strides;
+    std::size_t size = 1;
+};
+
+// A factor's values in one frame, in the order of a layout's axes. States that share a row of a term share it
+// here.
+class Stencil {
+public:
+    Stencil(const Model& model, const Layout& layout, const Factor& factor);
+
+    [[nodiscard]] const Factor& factor() const { return *factor_; }
+    [[nodiscard]] std::size_t size() const { return size_; }
+    // Whether it has a value for each column.
+    [[nodiscard]] bool varies() const { return varies_; }
+    [[nodiscard]] const std::uint32_t* row_offsets() const { return row_offsets_.data(); }
+
+    // Calls visit(its own index, the factor's offset) for each entry.
+    template <class Visit>
+    void for_each(std::size_t frame, const Visit& visit) {
+        locate(frame);
+        std::size_t entry = 0;
+        for (const std::ptrdiff_t outer : outer_) {
+            for (const std::ptrdiff_t inner : inner_) {
+                visit(entry++, outer + inner);
+            }
+        }
+    }
+
+private:
+    struct Dimension {
+        const Axis* axis;
+        const Factor::Index* index;
+        std::vector<std::size_t> slots;  // one for each distinct entry
+    };
+
+    void locate(std::size_t frame);
+
+    const Model* model_;
+    const Factor* factor_;
+    std::vector<Dimension> dimensions_;
+    std::size_t size_ = 1;
+    bool varies_ = false;
+    std::vector<std::uint32_t> row_offsets_;
+    std::vector<std::ptrdiff_t> outer_, inner_;
+};
+
+// An estimate of the nanoseconds that a dense single-precision step through the part takes.
+double dense_cost(const Part& part);
+
+// Whether a matrix with so many edges that are not forbidden is quicker to apply as a list of them.
+bool is_sparse(std::size_t edges, std::size_t size, bool is_last_axis);
+
+}  // namespace sentrack

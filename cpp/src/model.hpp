@@ -1,0 +1,150 @@
+// A lattice folded to what its algorithms need: axes that offer a choice, and factors that tie them together.
+//
+// A model takes T + 1 steps. It starts at node 0, step t leads into frame t, and step T leads back to node 0.
+// A word's initial and final scores are thus the edges of the first and the last step.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sentrack/lattice.hpp"
+
+namespace sentrack {
+
+inline constexpr double kForbidden = -std::numeric_limits<double>::infinity();
+
+// A word's states, or those of a tracker's boxes that no noun forbids, which fill its first slots in each
+// frame.
+class Axis {
+public:
+    // `unary` is the (T, J) sum of all that depends on this tracker alone.
+    Axis(std::size_t variable, const Tracker& tracker, std::span<const double> unary);
+    Axis(std::size_t variable, const Word& word, std::size_t frames);
+
+    // Its place among the lattice's trackers and then words.
+    [[nodiscard]] std::size_t variable() const { return variable_; }
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool is_word() const { return word_ != nullptr; }
+
+    // The box or state that a slot stands for. A frame's spare slots repeat its first, and no edge enters
+    // them.
+    [[nodiscard]] std::size_t member(std::size_t frame, std::size_t slot) const {
+        return members_.empty() ? slot : members_[frame * size_ + slot];
+    }
+
+    // Whether a step has the edges that are the same in every step between two frames.
+    [[nodiscard]] bool is_steady(std::size_t step) const { return is_word() && step > 0 && step < frames_; }
+
+    [[nodiscard]] double edge(std::size_t step, std::size_t from, std::size_t to) const;
+
+    // Writes the step's (size, size) edges as [from, to].
+    void edges(std::size_t step, double* out) const;
+
+    // Calls visit(to, score) for each edge from a slot that is not forbidden.
+    template <class Visit>
+    void successors(std::size_t step, std::size_t from, const Visit& visit) const {
+        if (is_steady(step)) {
+            for (const std::uint32_t to : successors_[from]) {
+                visit(to, word_->transition.data[from * size_ + to]);
+            }
+            return;
+        }
+        const double* row = step > 0 && step < frames_ ? coherence_row(step, from) : nullptr;
+        for (std::size_t to = 0; to < size_; ++to) {
+            const double score =
+                row ? row[member(step, to)] + unary_[step * size_ + to] : edge(step, from, to);
+            if (score > kForbidden) {
+                visit(to, score);
+            }
+        }
+    }
+
+    // The number of edges that are not forbidden, in a step in the middle of the clip.
+    [[nodiscard]] std::size_t typical_edges() const;
+
+private:
+    [[nodiscard]] const double* coherence_row(std::size_t step, std::size_t from) const {
+        const std::size_t boxes = tracker_->detection.shape[1];
+        return tracker_->coherence.data + ((step - 1) * boxes + member(step - 1, from)) * boxes;
+    }
+
+    std::size_t variable_, frames_, size_ = 1;
+    const Tracker* tracker_ = nullptr;
+    const Word* word_ = nullptr;
+    std::vector<std::uint32_t> members_;
+    std::vector<double> unary_;
+    std::vector<std::vector<std::uint32_t>> successors_;
+};
+
+// A word's output or a term, as a table that the lattice's variables index.
+struct Factor {
+    // An offset that leaves any sum of offsets negative, which stands for a score of 0.
+    static constexpr std::ptrdiff_t kNowhere = -(std::ptrdiff_t{1} << 48);
+
+    struct Index {
+        std::size_t variable;
+        std::vector<std::ptrdiff_t> offsets;  // for each box or state
+    };
+
+    const double* data;
+    std::size_t frame_size;
+    std::vector<Index> indices;  // one for each variable
+    std::size_t source;          // its place among the lattice's words and then terms
+
+    [[nodiscard]] double at(std::size_t frame, std::ptrdiff_t offset) const {
+        return offset < 0 ? 0 : data[frame * frame_size + static_cast<std::size_t>(offset)];
+    }
+};
+
+// One for each word, then one for each term.
+std::vector<Factor> factors_of(const Lattice& lattice);
+
+// Axes, none of size 1, and the factors among them.
+struct Part {
+    std::vector<const Axis*> axes;
+    std::vector<const Factor*> factors;
+
+    [[nodiscard]] double nodes() const;
+};
+
+class Model {
+public:
+    // The lattice must be valid, give each tracker a box and each word a state, and outlive the model.
+    explicit Model(const Lattice& lattice);
+    Model(const Model&) = delete;
+    Model& operator=(const Model&) = delete;
+
+    [[nodiscard]] std::size_t frames() const { return frames_; }
+    [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }  // one for each variable
+    [[nodiscard]] const std::vector<Factor>& factors() const { return factors_; }
+    // No factor spans two parts, so each has its own best path and its own sum.
+    [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
+    // The score of all that offers no choice.
+    [[nodiscard]] double constant() const { return constant_; }
+
+    // The axes of a factor that offer a choice.
+    [[nodiscard]] std::vector<const Axis*> scope(const Factor& factor) const;
+    // The offset that its other axes add in a frame.
+    [[nodiscard]] std::ptrdiff_t fixed_offset(const Factor& factor, std::size_t frame) const;
+
+    // Throws the InputError that tells of a part too large for `limit` bytes.
+    [[noreturn]] void refuse(const Part& part, std::size_t limit) const;
+
+private:
+    void divide(const std::vector<const Factor*>& factors);
+
+    std::size_t frames_;
+    std::vector<Axis> axes_;
+    std::vector<Factor> factors_;
+    std::vector<Part> parts_;
+    double constant_ = 0;
+};
+
+// Whether a tracker has no box or a word no state, so that no path exists.
+bool has_empty_axis(const Lattice& lattice);
+
+}  // namespace sentrack

@@ -1,0 +1,104 @@
+// Memory for the grids of many steps.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+#include <span>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace sentrack {
+
+inline constexpr std::size_t kCacheLine = 64;
+
+constexpr std::size_t divided_up(std::size_t count, std::size_t by) { return (count + by - 1) / by; }
+
+// Aligned, and not initialised.
+template <class Real>
+class Buffer {
+public:
+    explicit Buffer(std::size_t count) : memory_(new std::byte[count * sizeof(Real) + kCacheLine]) {
+        void* start = memory_.get();
+        std::size_t room = count * sizeof(Real) + kCacheLine;
+        data_ = static_cast<Real*>(std::align(kCacheLine, count * sizeof(Real), start, room));
+#ifdef __linux__
+        // Touching fresh memory in small pages can take longer than all the arithmetic.
+        constexpr std::size_t kHugePage = std::size_t{2} << 20;
+        if (std::align(kHugePage, kHugePage, start, room) != nullptr) {
+            madvise(start, room / kHugePage * kHugePage, MADV_HUGEPAGE);
+        }
+#endif
+    }
+
+    [[nodiscard]] Real* data() const { return data_; }
+
+private:
+    std::unique_ptr<std::byte[]> memory_;
+    Real* data_;
+};
+
+// Grids that are computed in one order and read in the other. Past a budget it keeps only the end of each
+// segment and computes the rest again, so memory grows with the square root of the number of steps.
+template <class Real>
+class Tape {
+public:
+    Tape(std::size_t steps, std::size_t size, std::size_t budget)
+        : stride_(divided_up(size * sizeof(Real), kCacheLine) * kCacheLine / sizeof(Real)),
+          length_(std::clamp(budget / (stride_ * sizeof(Real)), shortest_segment(steps), steps)),
+          // The first segment is the short one, so that the most is at hand when reading begins.
+          lead_((length_ - steps % length_) % length_),
+          segments_(divided_up(steps, length_)),
+          segment_(length_ * stride_),
+          checkpoints_((segments_ - 1) * stride_) {}
+
+    static double least_bytes(std::size_t steps, double size) {
+        return 2 * static_cast<double>(shortest_segment(steps)) * size * sizeof(Real);
+    }
+
+    [[nodiscard]] std::span<std::byte> memory() const {
+        return std::as_writable_bytes(std::span(segment_.data(), length_ * stride_));
+    }
+
+    // advance(step, the grid before or null, out) must give the same grid each time. The result is good
+    // until the next call.
+    template <class Advance>
+    const Real* at(std::size_t step, const Advance& advance) {
+        const std::size_t wanted = (step + lead_) / length_;
+        while (!is_loaded_ || loaded_ != wanted) {
+            load(std::min(wanted, saved_), advance);
+        }
+        return segment_.data() + (step + lead_) % length_ * stride_;
+    }
+
+private:
+    static std::size_t shortest_segment(std::size_t steps) {
+        return static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(steps))));
+    }
+
+    template <class Advance>
+    void load(std::size_t segment, const Advance& advance) {
+        const Real* before = segment == 0 ? nullptr : checkpoints_.data() + (segment - 1) * stride_;
+        for (std::size_t place = segment == 0 ? lead_ : 0; place < length_; ++place) {
+            Real* out = segment_.data() + place * stride_;
+            advance(segment * length_ + place - lead_, before, out);
+            before = out;
+        }
+        loaded_ = segment;
+        is_loaded_ = true;
+        if (segment == saved_ && segment < segments_ - 1) {
+            std::copy_n(before, stride_, checkpoints_.data() + saved_++ * stride_);
+        }
+    }
+
+    std::size_t stride_, length_, lead_, segments_;
+    Buffer<Real> segment_, checkpoints_;
+    std::size_t saved_ = 0, loaded_ = 0;
+    bool is_loaded_ = false;
+};
+
+}  // namespace sentrack

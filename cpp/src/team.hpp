@@ -1,0 +1,65 @@
+// The threads of one call, and its answer to being interrupted.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <span>
+
+#include "sentrack/options.hpp"
+
+namespace sentrack {
+
+class Team {
+public:
+    explicit Team(const Options& options)
+        : threads_(static_cast<std::size_t>(std::max(options.threads, 1))),
+          interrupted_(options.interrupted) {}
+
+    [[nodiscard]] std::size_t threads() const { return threads_; }
+
+    // Has the system supply much fresh memory on all threads at once, so that none waits for another's page.
+    void touch(std::span<std::byte> memory);
+
+    // Notes roughly `work` operations, and now and then throws Interrupted if the caller wants to stop.
+    void spend(std::size_t work) {
+        unchecked_ += work;
+        if (unchecked_ > kWorkBetweenChecks) {
+            check();
+        }
+    }
+
+    // Runs task(0..count, thread), which must not throw, each of about `work` operations. A thread takes
+    // neighbouring tasks, and so finds in its own cache much of what it wrote in the last run.
+    template <class Task>
+    void run(std::size_t count, std::size_t work, const Task& task) {
+        if (threads_ > 1 && count > 1 && count * work > kWorkWorthSharing) {
+            share(count, work, std::cref(task));
+            return;
+        }
+        for (std::size_t index = 0; index < count; ++index) {
+            task(index, 0);
+            spend(work);
+        }
+    }
+
+private:
+    static constexpr std::size_t kWorkBetweenChecks = 200'000, kWorkWorthSharing = 1'000'000;
+
+    void check();
+    void share(std::size_t count, std::size_t work,
+               const std::function<void(std::size_t, std::size_t)>& task);
+
+    std::size_t threads_;
+    std::function<bool()> interrupted_;
+    std::size_t unchecked_ = 0;
+    std::chrono::steady_clock::time_point checked_ = std::chrono::steady_clock::now();
+};
+
+// Runs job(0..count, its options), each on one thread if there are enough to go round. An InputError is
+// thrown on with its job's number; of several, the lowest.
+void run_batch(std::size_t count, const Options& options,
+               const std::function<void(std::size_t, const Options&)>& job);
+
+}  // namespace sentrack

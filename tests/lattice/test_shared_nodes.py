@@ -1,0 +1,89 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pysentrack.threads import cgroup_quota, default_threads
+
+PRELUDE = """
+import os, signal, sys, threading, time
+from lattices import chained
+from pysentrack.lattice import *
+"""
+
+
+def run(code):
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
+    done = subprocess.run([sys.executable, "-c", PRELUDE + code], env=environment, capture_output=True, text=True, timeout=60, check=True)
+    return done.stdout.strip()
+
+
+def test_a_forked_child_can_use_threads_after_its_parent():
+    code = """
+lattice = chained(0, 4, 24, 4)[:2]
+score = viterbi(*lattice, 2, method="dense").score
+if not os.fork():
+    signal.alarm(30)
+    os._exit(viterbi(*lattice, 2, method="dense").score != score)
+print(os.wait()[1], viterbi(*lattice, 2, method="dense").score == score)
+"""
+    assert run(code) == "0 True"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "viterbi(*huge[:2], 1, method='dense')",
+        "viterbi(*huge[:2], 2, method='dense')",
+        "viterbi(*huge[:2], beam=100_000)",
+        "forward_backward(*huge[:2], 2)",
+        "viterbi_batch([chained(0, 3, 3, 3), huge, huge], 2, method='dense')",
+    ],
+)
+def test_ctrl_c_stops_a_call_that_would_take_minutes(call):
+    code = f"""
+short = chained(0, 2, 9, 6)
+import numpy as np
+huge = Lattice(
+    [Tracker(np.resize(one.detection, (30000, 9)), np.resize(one.coherence, (29999, 9, 9))) for one in short.trackers],
+    [one._replace(output=np.resize(one.output, (30000, 1, 9, 9))) for one in short.words],
+)
+threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+try:
+    {call}
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    assert run(code) == "stopped"
+
+
+@pytest.mark.parametrize(("name", "value"), [("SLURM_CPUS_PER_TASK", "3"), ("OMP_NUM_THREADS", "3,1")])
+def test_default_threads_follow_the_scheduler(monkeypatch, name, value):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr("pysentrack.threads.cgroup_quota", lambda _: 48)
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "")
+    monkeypatch.setenv("OMP_NUM_THREADS", "lots")
+    assert default_threads() == 48
+    monkeypatch.setenv(name, value)
+    assert default_threads() == 3
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {5})
+    assert default_threads() == 1
+
+
+@pytest.mark.parametrize(
+    ("membership", "files", "expected"),
+    [
+        ("0::/job/step", {"job/cpu.max": "250000 100000", "job/step/cpu.max": "max 100000"}, 3),
+        ("0::/", {"cpu.max": "50000 100000"}, 1),
+        ("2:cpu,cpuacct:/a", {"cpu,cpuacct/cpu.cfs_quota_us": "400", "cpu,cpuacct/cpu.cfs_period_us": "100"}, 4),
+        ("2:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100"}, 1024),
+    ],
+)
+def test_the_quota_of_a_control_group(tmp_path, membership, files, expected):
+    contents = {f"sys/fs/cgroup/{name}": text for name, text in files.items()} | {"proc/self/cgroup": membership}
+    for name, text in contents.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    assert cgroup_quota(tmp_path) == expected
