@@ -11,9 +11,10 @@ if TYPE_CHECKING:
     from pysentrack.loading import load
     from pysentrack.match import Match
     from pysentrack.tasks.parse import parse
+    from pysentrack.tasks.search import search
     from pysentrack.tasks.track import track
 
-__all__ = ["Clip", "InputError", "Lexicon", "Match", "load", "load_lexicon", "parse", "track"]
+__all__ = ["Clip", "InputError", "Lexicon", "Match", "load", "load_lexicon", "parse", "search", "track"]
 
 # Each name is imported on first use, so that `import pysentrack` and `--help` load no heavy dependency.
 _HOMES = {
@@ -23,6 +24,7 @@ _HOMES = {
     "load": "loading",
     "load_lexicon": "lexicon",
     "parse": "tasks.parse",
+    "search": "tasks.search",
     "track": "tasks.track",
 }
 

@@ -1,5 +1,6 @@
-"""Writing a file so that a failure loses nothing."""
+"""Reading text as people save it, and writing a file so that a failure loses nothing."""
 
+import io
 import os
 import shutil
 import tempfile
@@ -7,7 +8,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import charset_normalizer
+
 from pysentrack.errors import InputError
+
+
+def open_text(path: Path) -> io.TextIOWrapper:
+    """With its line ends as they are."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
+    text = charset_normalizer.from_bytes(
+        content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    ).best()
+    if text is None:
+        raise InputError(f"{path} is not text; save it in UTF-8")
+    return io.TextIOWrapper(io.BytesIO(text.output()), encoding="utf-8-sig", newline="")
 
 
 @contextmanager

@@ -135,7 +135,9 @@ def forward_backward(
     return forward_backward_batch([Lattice(trackers, words, terms)], threads, **options)[0]
 
 
-def viterbi_batch(lattices: Iterable[Lattice], threads: int | None = None, **options: Unpack[Options]) -> list[Path]:
+def viterbi_batch(
+    lattices: Iterable[Lattice], threads: int | None = None, **options: Unpack[Options]
+) -> list[Path]:
     """`viterbi` of each lattice, or (trackers, words) pair, with the threads shared among them."""
     return [Path(*found) for found in _core.viterbi(list(map(_plain, lattices)), _settings(threads, options))]
 
@@ -171,7 +173,9 @@ def _plain(lattice: Lattice) -> tuple[object, object, object]:
             args, among, output, rows = Term(*term)
             terms.append((_indices(args), _indices(among), _scores(output), list(map(_indices, rows))))
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{place} is not made of whole-number indices and arrays of scores: {error}") from None
+        raise InputError(
+            f"{place} is not made of whole-number indices and arrays of scores: {error}"
+        ) from None
     return trackers, words, terms
 
 

@@ -1,13 +1,20 @@
 """From a file of any supported kind to a Clip."""
 
+import math
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from pysentrack.clip import Clip
+from pysentrack.detections import frame_rate
 from pysentrack.errors import InputError
 from pysentrack.formats import read_csv
+from pysentrack.threads import thread_count
 
 _READERS = {".csv": read_csv, ".tsv": read_csv, ".txt": read_csv}
+_VIDEOS = ".3gp .asf .avi .flv .gif .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv"
+DEFAULT_RATE = 10
 
 
 def load(
@@ -15,12 +22,36 @@ def load(
     *,
     fps: float | None = None,
     size: tuple[int, int] | None = None,
-    detector: object = None,
-    rate: float = 10,
+    detector: Callable[[Any], object] | str | os.PathLike[str] | None = None,
+    rate: float = DEFAULT_RATE,
     threads: int | None = None,
 ) -> Clip:
-    """Reads a detections file."""
+    """Reads a detections file, or detects in a video and caches the result.
+
+    `fps` supplies or overrules the file's frame rate, and `size` a detections file's (width, height).
+    `detector` is an ONNX file, or a function from a blue-green-red frame to `(boxes, scores, labels)` or a
+    `supervision.Detections`. It looks at about `rate` frames a second.
+    """
     path = Path(path)
     if reader := _READERS.get(path.suffix.lower()):
         return reader(path, fps=fps, size=size)
-    raise InputError(f"{path} is not a detections file; give a CSV")
+    if not isinstance(rate, int | float) or not 0 < rate < math.inf:
+        raise InputError(f"rate is {rate!r}; give the frames to look at in a second, as a number above 0")
+
+    # Imported here, so that a detections file needs neither OpenCV nor the ONNX runtime in memory.
+    from pysentrack.vision.loading import load_video
+
+    fps = None if fps is None else frame_rate(fps, str(path))
+    return load_video(path, detector, rate=rate, fps=fps, threads=thread_count(threads))
+
+
+def clips_in(folder: Path) -> list[Path]:
+    """The videos and CSV files in a folder and those below it, by name, less the hidden ones."""
+    endings = {".csv", ".tsv", *_VIDEOS.split()}
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in endings
+        and path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )

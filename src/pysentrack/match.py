@@ -1,13 +1,12 @@
 """The answer to a sentence: whether it holds, of whom, when and why."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any, NamedTuple
 
 from pysentrack.vocabulary import Role
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(NamedTuple):
     """A participant in one frame. A score of 0 marks a box that bridges a miss of the detector."""
 
     frame: int
@@ -71,11 +70,12 @@ class Match:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain lists, dicts and numbers, as one line of `--json` has them."""
-        fields: dict[str, Any] = _listed(asdict(self))
-        return {"clip": self.clip, "sentence": self.sentence, "holds": self.holds} | fields
+        return {"clip": self.clip, "sentence": self.sentence, "holds": self.holds, **_plain(self)}
 
 
-def _listed(value: Any) -> Any:  # noqa: ANN401
-    if isinstance(value, dict):
-        return {key: _listed(item) for key, item in value.items()}
-    return [_listed(item) for item in value] if isinstance(value, tuple) else value
+def _plain(value: Any) -> Any:  # noqa: ANN401
+    if isinstance(value, Sighting):
+        return value._asdict() | {"box": list(value.box)}
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    return list(map(_plain, value)) if isinstance(value, tuple) else value

@@ -1,6 +1,7 @@
 """What a lexicon tells the parser about a word: everything but its meaning."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -19,7 +20,7 @@ class Entry:
     roles: tuple[tuple[Role, ...], ...] = (ROLES,)
     """The roles that each argument may have, so one tuple for each argument."""
     forms: tuple[str, ...] = ()
-    """Other spellings: "pick up", "picks up", "picking up"; "toward"; "bike"."""
+    """Other spellings: "toward", "bike". A verb's begin with its base, third person and -ing forms."""
     mover: int = 0
     """The argument of a verb that its adverbs and motion prepositions speak of."""
     gloss: str = ""
@@ -27,4 +28,4 @@ class Entry:
 
 def normalise(text: str) -> str:
     """One spelling for "Trash-Can", "trash_can" and "trash  can"."""
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))

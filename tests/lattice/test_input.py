@@ -54,7 +54,14 @@ def test_a_wrong_array_is_named(solve, part, message):
 
 @pytest.mark.parametrize(
     "option",
-    [{"threads": 0}, {"threads": 1.5}, {"beam": 0}, {"memory_mb": np.nan}, {"method": "best"}, {"kernel": "z80"}],
+    [
+        {"threads": 0},
+        {"threads": 1.5},
+        {"beam": 0},
+        {"memory_mb": np.nan},
+        {"method": "best"},
+        {"kernel": "z80"},
+    ],
 )
 def test_a_wrong_option_is_named(option):
     with pytest.raises(InputError, match=next(iter(option))):
@@ -88,7 +95,10 @@ def unaligned(array):
 )
 def test_strides_and_types_change_nothing(disguise):
     trackers, words, _ = random_lattice(4, 5, [3, 4], [2, 3], ties=True)
-    odd = [tuple(map(disguise, one)) for one in trackers], [(np.array(one.args, int), *map(disguise, one[1:])) for one in words]
+    odd = (
+        [tuple(map(disguise, one)) for one in trackers],
+        [(np.array(one.args, int), *map(disguise, one[1:])) for one in words],
+    )
     assert viterbi(*odd).score == viterbi(trackers, words).score
     assert forward_backward(*odd).log_score == forward_backward(trackers, words).log_score
 
@@ -96,7 +106,9 @@ def test_strides_and_types_change_nothing(disguise):
 @pytest.mark.parametrize("solve", [viterbi, forward_backward])
 def test_a_lattice_past_the_limit_is_refused_with_its_size(solve):
     trackers, words, _ = chained(0, 40, 30, 8)
-    with pytest.raises(InputError, match=r"6.56e\+11 nodes \(30 boxes x .* 40 frames.* 50 MB; give it fewer boxes"):
+    with pytest.raises(
+        InputError, match=r"6.56e\+11 nodes \(30 boxes x .* 40 frames.* 50 MB; give it fewer boxes"
+    ):
         solve(trackers, words, memory_mb=50)
 
 

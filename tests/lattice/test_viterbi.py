@@ -12,7 +12,9 @@ METHODS = ("dense", "pruned", "automatic")
 def solve(lattice, threads=1, **options):
     path = viterbi(lattice.trackers, lattice.words, threads, terms=lattice.terms, **options)
     if path.score > -np.inf:
-        assert path_scores(lattice, path.detections, path.states) == pytest.approx(path.score, rel=1e-12, abs=1e-9)
+        assert path_scores(lattice, path.detections, path.states) == pytest.approx(
+            path.score, rel=1e-12, abs=1e-9
+        )
     else:
         assert (path.detections == -1).all()
         assert (path.states == -1).all()
@@ -52,7 +54,11 @@ def test_large_lattices_agree_with_numpy_on_every_kernel_and_thread_count(make):
     expected = peers.numpy_viterbi(lattice)
     assert expected > -np.inf
     for method in METHODS:
-        paths = [solve(lattice, threads, method=method, kernel=kernel) for kernel in kernels() for threads in (1, 2, 5)]
+        paths = [
+            solve(lattice, threads, method=method, kernel=kernel)
+            for kernel in kernels()
+            for threads in (1, 2, 5)
+        ]
         assert paths[0].score == pytest.approx(expected, rel=0, abs=1e-4)
         assert all(same(path, paths[0]) for path in paths)
 
@@ -128,15 +134,20 @@ def test_a_beam_never_claims_too_much(lattice):
 def test_six_participants_among_twenty_boxes_need_little_memory():
     lattice = workloads.six_participants(np.random.default_rng(0))
     path = solve(lattice, memory_mb=100)
-    planted = viterbi([Tracker(one.detection[:, :1], one.coherence[:, :1, :1]) for one in lattice.trackers],
-                      [one._replace(output=one.output[(..., *[slice(1)] * len(one.args))]) for one in lattice.words])
+    planted = viterbi(
+        [Tracker(one.detection[:, :1], one.coherence[:, :1, :1]) for one in lattice.trackers],
+        [one._replace(output=one.output[(..., *[slice(1)] * len(one.args))]) for one in lattice.words],
+    )
     assert path.optimal
     assert path.score >= planted.score > -np.inf
 
 
 def test_a_lattice_of_nothing_but_ties_is_no_harder():
     trackers, words, _ = chained(0, 20, 30, 8)
-    flat = Lattice([Tracker(0 * one.detection - 0.1, 0 * one.coherence - 0.3) for one in trackers], [one._replace(output=0 * one.output - 0.7) for one in words])
+    flat = Lattice(
+        [Tracker(0 * one.detection - 0.1, 0 * one.coherence - 0.3) for one in trackers],
+        [one._replace(output=0 * one.output - 0.7) for one in words],
+    )
     assert solve(flat, memory_mb=50).score == pytest.approx(-(8 * 20 * 0.1 + 8 * 19 * 0.3 + 7 * 20 * 0.7))
 
 

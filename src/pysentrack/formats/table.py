@@ -1,7 +1,6 @@
 """The one reader of tables, which takes them as spreadsheets and scripts really save them."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,11 +8,11 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 from numpy.typing import NDArray
 
 from pysentrack.errors import InputError
+from pysentrack.files import open_text
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50
@@ -46,7 +45,7 @@ class Table:
 
 def read_table(path: Path, columns: Sequence[Column]) -> Table:
     """Reads `columns` and ignores the rest. The header is the first row that names the required ones."""
-    text = _open(path)
+    text = open_text(path)
     separator, skipped, header = _find_header(path, list(islice(text, _HEADER_WITHIN)), columns)
     places = _places(path, header, columns)
     text.seek(0)
@@ -77,19 +76,6 @@ def as_text(cell: str) -> str:
 def _text(cell: str) -> str:
     cell = cell.strip()
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-
-
-def _open(path: Path) -> io.TextIOWrapper:
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
-    text = charset_normalizer.from_bytes(
-        content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]
-    ).best()
-    if text is None:
-        raise InputError(f"{path} is not text; save it as CSV in UTF-8")
-    return io.TextIOWrapper(io.BytesIO(text.output()), encoding="utf-8-sig", newline="")
 
 
 def _key(heading: str) -> str:

@@ -1,8 +1,9 @@
 """A reading of a sentence: who takes part, and which word says what of whom."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from pysentrack.language.tree import Tree
 from pysentrack.vocabulary import Entry, Role
 
 
@@ -30,7 +31,7 @@ class Word:
 @dataclass(frozen=True)
 class Clause:
     head: int
-    """Index of the word whose action the clause asserts: its verb, or what follows "is"."""
+    """Index of the word whose action the clause asserts: its verb, what follows "is", or a bare noun."""
     joined_by: Literal["then", "while"] | None = None
     """How it is timed against the clause before it."""
 
@@ -42,3 +43,5 @@ class Reading:
     words: tuple[Word, ...]
     """In the order of the sentence."""
     clauses: tuple[Clause, ...]
+    tree: Tree = field(default=Tree("S"), compare=False)
+    """Two parses that say the same of the same participants are one reading."""

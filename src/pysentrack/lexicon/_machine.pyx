@@ -110,7 +110,7 @@ def run(const int32_t[:, ::1] code, const float[::1] constants, const int32_t[::
     cdef vector[const float*] fields
     cdef const float[::1] column
     for column in columns:
-        fields.push_back(&column[0])
+        fields.push_back(&column[0] if column.shape[0] else NULL)
 
     cdef int64_t sizes[4]
     sizes[1], sizes[2], sizes[3] = a.shape[1], b.shape[1], a.shape[1] * b.shape[1]
@@ -163,21 +163,33 @@ def run(const int32_t[:, ::1] code, const float[::1] constants, const int32_t[::
     return table
 
 
-def weigh(float[:, :, :, ::1] table, const float[::1] rewards, const float[::1] costs, float penalty):
-    """Turn margins into log scores, in place. What is false costs `penalty` for each unit of log truth."""
-    cdef int64_t step, row, i
-    cdef float* values
+def weigh(const float[:, :, :, ::1] table, const double[:, ::1] weights):
+    """Margins as log scores. Each row has a base, a reward and a penalty.
+
+    What is true scores the base plus the reward for each unit of log truth. What is false loses the penalty for
+    each, and a little more. A row whose base is NaN already holds scores.
+    """
+    result = np.empty((table.shape[0], table.shape[1], table.shape[2], table.shape[3]))
+    cdef double[:, :, :, ::1] scores = result
+    cdef int64_t step, row, i, count = table.shape[2] * table.shape[3]
+    cdef const float* values
+    cdef double* out
+    cdef double base, reward, penalty
     with nogil:
         for step in range(table.shape[0]):
             for row in range(table.shape[1]):
-                values = &table[step, row, 0, 0]
-                for i in range(table.shape[2] * table.shape[3]):
-                    if values[i] > 0:
-                        values[i] = (rewards[row] * logf(2 * truth_of(values[i])) if rewards[row] else 0) - costs[row]
+                values, out = &table[step, row, 0, 0], &scores[step, row, 0, 0]
+                base, reward, penalty = weights[row, 0], weights[row, 1], weights[row, 2]
+                for i in range(count):
+                    if base != base:
+                        out[i] = values[i]
+                    elif values[i] > 0:
+                        out[i] = base + reward * logf(truth_of(values[i])) if reward else base
                     elif values[i] < -1 or penalty == INFINITY:
-                        values[i] = -INFINITY
+                        out[i] = -INFINITY
                     else:
-                        values[i] = penalty * (logf(2 * truth_of(values[i])) - <float>0.1)
+                        out[i] = base + penalty * (logf(2 * truth_of(values[i])) - 0.1)
+    return result
 
 
 def truth(const float[::1] margins):

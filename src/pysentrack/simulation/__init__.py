@@ -2,9 +2,22 @@
 
 from pysentrack.simulation.camera import Footage
 from pysentrack.simulation.detector import CLEAN, Noise, detect
+from pysentrack.simulation.painter import Painter
 from pysentrack.simulation.player import Player
 from pysentrack.simulation.plaza import plaza
 from pysentrack.simulation.scene import Actor, Event, Scene
 from pysentrack.simulation.script import Script
 
-__all__ = ["CLEAN", "Actor", "Event", "Footage", "Noise", "Player", "Scene", "Script", "detect", "plaza"]
+__all__ = [
+    "CLEAN",
+    "Actor",
+    "Event",
+    "Footage",
+    "Noise",
+    "Painter",
+    "Player",
+    "Scene",
+    "Script",
+    "detect",
+    "plaza",
+]

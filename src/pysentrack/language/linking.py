@@ -1,0 +1,75 @@
+"""Which noun or pronoun fills each argument of each word, and in what role (Appendix A)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pysentrack.errors import InputError
+from pysentrack.language.government import NOUNS, Node, governor
+from pysentrack.language.phrasing import either, quoted
+from pysentrack.vocabulary import ROLES, Entry, Role
+
+
+class Link(NamedTuple):
+    """A word other than a noun, and the nouns or pronouns that are its arguments."""
+
+    word: Node
+    entry: Entry
+    arguments: tuple[Node, ...]
+    clause: int
+
+
+def is_passive(verb: Node) -> bool:
+    return verb.token.terminal == "V_TRANSITIVE" and not verb.siblings("NP")
+
+
+def link(words: Sequence[Node], clause_of: dict[Node, int]) -> list[Link]:
+    """A word's first argument is the noun that governs it, and its second the noun that it governs.
+
+    A word that a verb governs takes its first argument through the verb.
+    """
+    governors = {word: governor(word) for word in words}
+    objects = {governors[word]: word for word in words if word.label in NOUNS}
+
+    def arguments(word: Node) -> tuple[Node, ...]:
+        first = governors[word]
+        assert first is not None, "the grammar puts every word under a noun"
+        if first.label == "V" and first.token.entry:
+            first = arguments(first)[first.token.entry.mover]
+        if word not in objects:
+            return (first,)
+        return (objects[word], first) if is_passive(word) else (first, objects[word])
+
+    return [
+        Link(word, word.token.entry, arguments(word), clause_of[word])
+        for word in words
+        if word.token.entry and word.label not in NOUNS
+    ]
+
+
+def assign_roles(
+    nouns: Sequence[Node], links: Sequence[Link], clause_of: dict[Node, int]
+) -> dict[Node, Role]:
+    """Each noun gets a role that all its words allow. Clauses do not constrain each other."""
+    demands: dict[tuple[Node, int], list[tuple[Node, tuple[Role, ...]]]] = {
+        (noun, clause_of[noun]): [(noun, noun.token.entry.roles[0])] if noun.token.entry else []
+        for noun in nouns
+    }
+    for word, entry, arguments, clause in links:
+        for noun, allowed in zip(arguments, entry.roles, strict=False):
+            demands.setdefault((noun, clause), []).append((word, allowed))
+
+    roles: dict[Node, Role] = {}
+    for (noun, _), made in demands.items():
+        possible = [role for role in ROLES if all(role in allowed for _, allowed in made)]
+        if not possible:
+            wants = (
+                f"{quoted(word.token.text)} needs it to be the {either(allowed)}"
+                for word, allowed in made
+                if set(allowed) != set(ROLES)
+            )
+            raise InputError(
+                f"no role fits {quoted(noun.token.text)}: {', but '.join(wants)}; "
+                "drop one of these words, or give each a clause of its own"
+            )
+        roles.setdefault(noun, possible[0])
+    return roles

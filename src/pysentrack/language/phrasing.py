@@ -1,0 +1,20 @@
+"""Small pieces of error messages."""
+
+from collections.abc import Iterable
+
+from pysentrack.language.tokens import Piece
+
+
+def quoted(text: str) -> str:
+    """In quotes, with anything that a terminal would act on escaped."""
+    return f'"{text if text.isprintable() else ascii(text)[1:-1]}"'
+
+
+def located(piece: Piece) -> str:
+    return f"{quoted(piece.text)} (word {piece.number})"
+
+
+def either(options: Iterable[str]) -> str:
+    """As in "a, b or c"."""
+    *others, last = options
+    return f"{', '.join(others)} or {last}" if others else last

@@ -1,0 +1,215 @@
+"""The statements of lexicon files, taken in order, build a lexicon."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+import lark
+
+from pysentrack.errors import InputError
+from pysentrack.lexicon.automaton import (
+    MOST_STATES,
+    Automaton,
+    Condition,
+    Phase,
+    Series,
+    TooLongError,
+    automaton_of,
+    may_be_empty,
+)
+from pysentrack.lexicon.expressions import Box, Function, Scope, Value
+from pysentrack.lexicon.formula import Formula
+from pysentrack.lexicon.lexicon import Lexicon, Meaning
+from pysentrack.lexicon.syntax import Source, Tree, unquoted
+from pysentrack.scene import Noun, Zone
+from pysentrack.vocabulary import ROLES, Category, Entry, Role, normalise
+
+_ARITIES = {
+    "adjective": (1,),
+    "adverb": (1,),
+    "verb": (1, 2),
+    "preposition": (2,),
+    "motion preposition": (2,),
+}
+_USUAL_ROLES: dict[str, tuple[tuple[Role, ...], ...]] = {
+    "verb": (("agent",), ("patient",)),
+    "preposition": (ROLES, ("referent",)),
+    "motion preposition": (("agent", "patient"), ("goal",)),
+}
+_TIMINGS = ("before", "during", "after")
+
+
+class Definitions:
+    """A later definition replaces an earlier of the same name from there on, and in nothing before."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, Value] = {}
+        self._functions: dict[str, Function] = {}
+        self._nouns: dict[str, Noun] = {}
+        self._words: dict[tuple[str, str, int], tuple[Entry, Meaning | Noun]] = {}
+        self._spans_clip = False
+        self._source = Source("", "")
+
+    def take(self, source: Source, statement: Tree) -> None:
+        self._source = source
+        try:
+            getattr(self, f"_{statement.data}")(statement, *statement.children)
+        except TooLongError:
+            raise source.error(
+                statement,
+                f"the pattern needs more than {MOST_STATES} states, one for each step that it counts; shorten it",
+            ) from None
+        except RecursionError:
+            raise source.error(statement, "the definition is nested too deeply; simplify it") from None
+
+    def lexicon(self, name: str) -> Lexicon:
+        detection, coherence, same = (
+            self._special(name, *one)
+            for one in (("detection", 1, Formula), ("coherence", 2, Formula), ("same", 2, Condition))
+        )
+        return Lexicon(
+            name, dict(self._words.values()), detection, coherence, same, whole_clip=self._spans_clip
+        )
+
+    def _special(self, lexicon: str, name: str, arity: int, kind: type[Formula | Condition]) -> Formula:
+        function = self._functions.get(name)
+        value = function(*map(Box, range(arity))) if function and len(function.parameters) == arity else None
+        if not isinstance(value, kind):
+            wanted = (
+                f"{name}({'a, b'[: 3 * arity - 2]}) as {'a number' if kind is Formula else 'a condition'}"
+            )
+            raise InputError(f'{lexicon} must define {wanted}, or leave that to `extends "everyday"`')
+        return value.formula if isinstance(value, Condition) else value
+
+    def _scope(self, body: Tree, parameters: Sequence[str] = ()) -> Scope:
+        scope = Scope(
+            self._source, dict(self._values), dict(self._functions), dict(self._nouns), not self._spans_clip
+        )
+        scope.check_names(body, parameters)
+        return scope
+
+    def _whole_clip(self, statement: Tree) -> None:
+        if self._words or self._functions:
+            raise self._source.error(statement, 'this must come first, after `extends "nothing"`')
+        self._spans_clip = True
+
+    def _constant(self, _: Tree, name: str, expression: Tree) -> None:
+        self._values[str(name)] = self._scope(expression).expect(expression, Formula)
+
+    def _define(self, _: Tree, name: str, names: Tree, description: str | None, body: Tree) -> None:
+        parameters = self._distinct(names.children)
+        scope = self._scope(body, parameters)
+        self._functions[str(name)] = Function(parameters, description and unquoted(description), body, scope)
+
+    def _distinct(self, names: Sequence[Any]) -> tuple[str, ...]:
+        for index, name in enumerate(names):
+            if name in names[:index]:
+                raise self._source.error(name, f"two parameters are called {name}; rename one")
+        return tuple(map(str, names))
+
+    def _entry(self, name: lark.Token, category: Category, attributes: Sequence[Tree]) -> Entry:
+        given = {one.data: one.children for one in attributes}
+        spellings = [name, *cast(list[lark.Token], given.get("forms", []))]
+        for spelling in spellings:
+            if not normalise(spelling):
+                raise self._source.error(spelling, f"{spelling} has no letters; give a word")
+        word, *forms = map(normalise, spellings)
+        return Entry(word, category, forms=tuple(forms), gloss=unquoted(str(given.get("gloss", [""])[0])))
+
+    def _add_noun(self, entry: Entry, noun: Noun) -> None:
+        self._nouns[entry.word] = noun
+        self._words[entry.word, "noun", 1] = entry, noun
+
+    def _nouns_of(self, statement: Tree, *names: lark.Token) -> None:
+        for name in names:
+            self._noun(statement, name, None)
+
+    def _noun(self, _: Tree, name: lark.Token, body: Tree | None, *attributes: Tree) -> None:
+        entry = self._entry(name, "noun", attributes)
+        weights = dict.fromkeys((entry.word, *entry.forms), 1.0)
+        if body and body.data == "anything":
+            (exception,) = cast(list[lark.Token | None], body.children)
+            if exception and normalise(exception) not in self._nouns:
+                raise self._source.unknown(exception, "noun", self._nouns)
+            excluded = self._nouns[normalise(exception)].weights if exception else ()
+            self._add_noun(entry, Noun(tuple((label, 1 - weight) for label, weight in excluded), others=1))
+            return
+        for label, weight in (cast(Tree, one).children for one in (body.children if body else ())):
+            if not 0 <= (number := float(str(weight or 1))) <= 1:
+                raise self._source.error(name, f"the weight of {label} is {weight}; give one from 0 to 1")
+            weights[normalise(str(label))] = number
+        self._add_noun(entry, Noun(tuple(weights.items())))
+
+    def _zone(self, statement: Tree, name: lark.Token, *rest: Tree) -> None:
+        entry, given = self._entry(name, "noun", rest[4:]), [edge.children for edge in rest[:4]]
+        shares = tuple(bool(percent) for _, percent in given)
+        edges = tuple(float(str(number)) / (100 if percent else 1) for number, percent in given)
+        if self._spans_clip:
+            raise self._source.error(statement, 'words that span the clip have no zones; extend "everyday"')
+        if any(shares[axis] == shares[axis + 2] and edges[axis] >= edges[axis + 2] for axis in (0, 1)):
+            raise self._source.error(
+                statement,
+                "the zone has no area; give its left, top, right and bottom, not a width and height",
+            )
+        self._add_noun(
+            replace(entry, gloss=entry.gloss or "a zone of the picture"),
+            Noun(zone=Zone(entry.word, edges, shares)),
+        )
+
+    def _word(self, statement: Tree, kind: Tree, name: lark.Token, parameters: Tree, *rest: Tree) -> None:
+        category, (*attributes, body) = cast(Category, " ".join(map(str, kind.children))), rest
+        declared = [cast(list[lark.Token], cast(Tree, one).children) for one in parameters.children]
+        names = self._distinct([one[0] for one in declared])
+        if len(names) not in _ARITIES[category]:
+            allowed = " or ".join(map(str, _ARITIES[category]))
+            raise self._source.error(
+                statement, f"{name} has {len(names)} parameters; every {category} has {allowed}"
+            )
+        for role in (role for one in declared for role in one[1:] if role not in ROLES):
+            raise self._source.unknown(role, "role", ROLES)
+        usual = _USUAL_ROLES.get(category, (ROLES,))
+        roles = tuple(
+            cast(tuple[Role, ...], tuple(map(str, one[1:]))) or own
+            for one, own in zip(declared, usual, strict=False)
+        )
+        chosen = {
+            str(one.data): cast(lark.Token, one.children[0])
+            for one in attributes
+            if one.data in ("mover", "once_per")
+        }
+        for stranger in (token for token in chosen.values() if token not in names):
+            raise self._source.unknown(stranger, "parameter", names)
+        places = {attribute: names.index(token) for attribute, token in chosen.items()}
+
+        scope = self._scope(body, names).within({one: Box(place) for place, one in enumerate(names)})
+        entry = replace(self._entry(name, category, attributes), roles=roles, mover=places.get("mover", 0))
+        mutual = len(names) == 2 and any(one.data == "mutual" for one in attributes)
+        self._words[entry.word, category, len(names)] = (
+            entry,
+            Meaning(self._pattern(scope, category, body), places.get("once_per"), mutual),
+        )
+
+    def _pattern(self, scope: Scope, category: Category, body: Tree) -> Automaton | Condition:
+        if body.data == "holds":
+            return scope.expect(cast(Tree, body.children[0]), Condition)
+        if category != "verb" and not self._spans_clip:
+            raise self._source.error(
+                body,
+                f"only a verb has phases, and the other words keep its time; say when this {category} `holds`",
+            )
+        parts = [cast(list[Any], cast(Tree, phase).children) for phase in body.children]
+        phases = [
+            Phase(unquoted(name), timing.children[0].value, scope.pattern(pattern))
+            for timing, name, pattern in parts
+        ]
+        timings = [phase.timing for phase in phases]
+        if "during" not in timings or timings != sorted(timings, key=_TIMINGS.index):
+            raise self._source.error(
+                body, "give any `before` phases, then at least one `during`, then any `after`"
+            )
+        automaton = automaton_of(Series(tuple(phases)))
+        if may_be_empty(Series(tuple(phase for phase in phases if phase.timing == "during"))):
+            raise self._source.error(
+                body, "the `during` phases could take no time; make one last at least a step"
+            )
+        return automaton

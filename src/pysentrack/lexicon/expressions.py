@@ -1,0 +1,236 @@
+"""The value of an expression in a lexicon file: a box, a number, a condition or a pattern."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import NamedTuple, TypeVar
+
+import lark
+
+from pysentrack.lexicon import formula
+from pysentrack.lexicon.automaton import (
+    LAPSE,
+    MARKS,
+    Choice,
+    Condition,
+    Pattern,
+    Repeat,
+    Requirement,
+    Series,
+    bridged,
+    noisy,
+)
+from pysentrack.lexicon.formula import Formula, apply, constant
+from pysentrack.lexicon.syntax import Source, Tree, unquoted
+from pysentrack.scene import FIELDS, STEP, Noun
+from pysentrack.vocabulary import normalise
+
+
+class Box(NamedTuple):
+    argument: int
+    shift: int = 0
+
+
+Value = Box | Formula | Pattern
+Kind = TypeVar("Kind")
+
+_KINDS: dict[object, str] = {Box: "a box", Formula: "a number", Condition: "a condition"}
+_ARITHMETIC = ("add", "subtract", "multiply", "divide", "negate")
+_FUNCTIONS = {"abs": 1, "sqrt": 1, "log": 1, "exp": 1, "atan2": 2, "min": 2, "max": 2, "if": 3}
+_WINDOWS = {"most": "max", "least": "min", "mean": "add"}
+_ARITIES = _FUNCTIONS | dict.fromkeys((*_WINDOWS, "earlier", "later"), 2)
+_LONGEST_SHIFT = 3600
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    parameters: tuple[str, ...]
+    description: str | None
+    body: Tree
+    scope: "Scope"
+    """As it was where the function was defined, so that later definitions change nothing in it."""
+    results: dict[tuple[Value, ...], Value] = field(default_factory=dict)
+
+    def __call__(self, *arguments: Value) -> Value:
+        if arguments not in self.results:
+            given = dict(zip(self.parameters, arguments, strict=True))
+            value = self.scope.within(given).value(self.body)
+            if self.description and isinstance(value, Condition):
+                marks = {name: MARKS[box.argument] for name, box in given.items() if isinstance(box, Box)}
+                text = re.sub(r"\{(\w+)\}", lambda found: marks.get(found[1], found[0]), self.description)
+                value = _condition(value.formula, text)
+            self.results[arguments] = value
+        return self.results[arguments]
+
+
+@dataclass(frozen=True)
+class Scope:
+    source: Source
+    values: Mapping[str, Value]
+    functions: Mapping[str, Function]
+    nouns: Mapping[str, Noun]
+    has_seconds: bool
+
+    def within(self, given: Mapping[str, Value]) -> "Scope":
+        return Scope(self.source, {**self.values, **given}, self.functions, self.nouns, self.has_seconds)
+
+    def check_names(self, body: Tree, parameters: Sequence[str]) -> None:
+        """Must come before `value`. It reports a slip in a function even if no word calls it yet."""
+        known = {
+            "name": ("constant or parameter", 0, {*self.values, *parameters, "true"}),
+            "call": ("function", 0, {*self.functions, *_ARITIES}),
+            "field": ("field", 1, set(FIELDS)),
+        }
+        for tree in body.iter_subtrees_topdown():
+            if tree.data in known:
+                kind, place, names = known[tree.data]
+                if (name := tree.children[place]) not in names:
+                    raise self.source.unknown(name, kind, names)
+
+    def value(self, tree: Tree) -> Value:
+        if tree.data in _ARITHMETIC:
+            return apply(str(tree.data), *(self.expect(child, Formula) for child in tree.children))
+        value: Value = getattr(self, f"_{tree.data}")(tree, *tree.children)
+        return value
+
+    def expect(self, tree: Tree, kind: type[Kind]) -> Kind:
+        value = self.value(tree)
+        if not isinstance(value, kind):
+            found = _KINDS.get(type(value), "a pattern in time")
+            raise self.source.error(
+                tree, f"`{self.source.excerpt(tree)}` is {found}; expected {_KINDS[kind]}"
+            )
+        return value
+
+    def pattern(self, tree: Tree) -> Pattern:
+        value = self.value(tree)
+        return self.expect(tree, Condition) if isinstance(value, Box | Formula) else value
+
+    def _number(self, _: Tree, token: str) -> Value:
+        return constant(float(token.removesuffix("s")))
+
+    def _name(self, _: Tree, name: lark.Token) -> Value:
+        return self.values.get(name, LAPSE)
+
+    def _field(self, _: Tree, box: Tree, name: lark.Token) -> Value:
+        return formula.load(str(name), *self.expect(box, Box))
+
+    def _is_a(self, _: Tree, box: Tree, name: lark.Token) -> Value:
+        if (word := normalise(name)) not in self.nouns:
+            raise self.source.unknown(name, "noun", self.nouns)
+        subject = self.expect(box, Box)
+        margin = formula.load(self.nouns[word], *subject)
+        return _condition(margin, f"{MARKS[subject.argument]} to be labelled {unquoted(name)}")
+
+    def _comparison(self, tree: Tree, left: Tree, sign: str, right: Tree) -> Value:
+        sides = [self.expect(left, Formula), self.expect(right, Formula)][
+            :: -1 if sign.startswith(">") else 1
+        ]
+        margin = apply(
+            "equal" if sign in ("==", "!=") else "at most" if sign.endswith("=") else "less", *sides
+        )
+        return self._quoted(tree, apply("negate", margin) if sign == "!=" else margin)
+
+    def _conjunction(self, _: Tree, *sides: Tree) -> Value:
+        left, right = (self.expect(side, Condition) for side in sides)
+        return Condition(apply("min", left.formula, right.formula), left.requirements + right.requirements)
+
+    def _disjunction(self, _: Tree, *sides: Tree) -> Value:
+        left, right = (self.expect(side, Condition) for side in sides)
+        return _condition(apply("max", left.formula, right.formula), f"{_text(left)}, or {_text(right)}")
+
+    def _denial(self, tree: Tree, operand: Tree) -> Value:
+        return self._quoted(tree, apply("negate", self.expect(operand, Condition).formula))
+
+    def _quoted(self, tree: Tree, margin: Formula) -> Condition:
+        return _condition(margin, f"`{self.source.excerpt(tree)}`")
+
+    def _call(self, tree: Tree, name: lark.Token, *arguments: Tree) -> Value:
+        arity = len(self.functions[name].parameters) if name in self.functions else _ARITIES[name]
+        if len(arguments) != arity and not (name in ("min", "max") and len(arguments) > arity):
+            raise self.source.error(tree, f"{name} is given {len(arguments)} arguments; it takes {arity}")
+        if name in self.functions:
+            return self.functions[name](*map(self.value, arguments))
+        if name == "if":
+            return self._choose(tree, *arguments)
+        if name in _FUNCTIONS:
+            first, *rest = (self.expect(argument, Formula) for argument in arguments)
+            return (
+                reduce(lambda a, b: apply(str(name), a, b), rest, first) if rest else apply(str(name), first)
+            )
+        return self._at_other_times(name, *arguments)
+
+    def _choose(self, tree: Tree, test: Tree, *branches: Tree) -> Value:
+        margin = self.expect(test, Condition).formula
+        if isinstance(self.value(branches[0]), Condition):
+            return self._quoted(
+                tree, apply("if", margin, *(self.expect(one, Condition).formula for one in branches))
+            )
+        return apply("if", margin, *(self.expect(branch, Formula) for branch in branches))
+
+    def _at_other_times(self, name: lark.Token, subject: Tree, reach: Tree) -> Value:
+        seconds = self.expect(reach, Formula).leaf
+        if not self.has_seconds or not isinstance(seconds, float) or seconds > _LONGEST_SHIFT:
+            raise self.source.error(
+                name, f"{name} needs a plain number of seconds, in a lexicon whose words do not span the clip"
+            )
+        steps, value = round(seconds / STEP), self.value(subject)
+        shifts = (
+            sorted({-steps, -(steps // 2), 0, steps // 2, steps})
+            if name in _WINDOWS
+            else [steps if name == "later" else -steps]
+        )
+        if isinstance(value, Box) and name not in _WINDOWS:
+            return value._replace(shift=value.shift + shifts[0])
+        body = value.formula if isinstance(value, Condition) else self.expect(subject, Formula)
+        result = reduce(
+            lambda a, b: apply(_WINDOWS[name], a, b), (formula.shifted(body, shift) for shift in shifts)
+        )
+        result = apply("divide", result, constant(len(shifts))) if name == "mean" else result
+        return _condition(result, _text(value)) if isinstance(value, Condition) else result
+
+    def _series(self, _: Tree, *parts: Tree) -> Value:
+        return Series(tuple(map(self.pattern, parts)))
+
+    def _choice(self, _: Tree, *options: Tree) -> Value:
+        return Choice(tuple(map(self.pattern, options)))
+
+    def _optional(self, _: Tree, body: Tree) -> Value:
+        return Repeat(self.pattern(body), 0, 1)
+
+    def _exactly(self, tree: Tree, body: Tree, length: lark.Token) -> Value:
+        return self._between(tree, body, length, length)
+
+    def _between(self, tree: Tree, body: Tree, least: lark.Token, most: lark.Token) -> Value:
+        if self._steps(most) < max(self._steps(least), 1):
+            raise self.source.error(tree, f"{{{least},{most}}} allows nothing; put the shorter length first")
+        return Repeat(self.pattern(body), self._steps(least), self._steps(most))
+
+    def _at_least(self, _: Tree, body: Tree, least: lark.Token, lapse: lark.Token | None = None) -> Value:
+        run = Repeat(self.pattern(body), self._steps(least), None)
+        return bridged(run, self._steps(lapse)) if lapse else run
+
+    def _noisy(self, _: Tree, body: Tree, least: lark.Token) -> Value:
+        return noisy(self.pattern(body), self._steps(least))
+
+    def _steps(self, length: lark.Token) -> int:
+        if length.type == "SECONDS" and self.has_seconds:
+            seconds = min(float(length.removesuffix("s")), _LONGEST_SHIFT)
+            return max(round(seconds / STEP), seconds > 0)
+        if not length.isdecimal():
+            remedy = (
+                f"write {length}s for seconds"
+                if self.has_seconds
+                else "words that span the clip count frames"
+            )
+            raise self.source.error(length, f"{length} is not a whole number of steps; {remedy}")
+        return int(length)
+
+
+def _condition(margin: Formula, text: str) -> Condition:
+    return Condition(margin, (Requirement(text, margin),))
+
+
+def _text(condition: Condition) -> str:
+    return " and ".join(requirement.text for requirement in condition.requirements)

@@ -1,0 +1,103 @@
+"""One pass along a scene, in overlapping windows, so that time is linear and working memory is bounded."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pysentrack.lexicon import Meaning
+from pysentrack.scene import STEP, Scene
+from pysentrack.tasks.ground import Claim, Grounding, Occurrence, ground
+from pysentrack.tasks.plan import Plan
+
+# The steps that each window takes, and that it shares with the next. The least of an event that will do must
+# fit in the overlap; the rest of it may be of any length.
+_ONE_ACTION, _SEVERAL_ACTIONS = (round(40 / STEP), round(10 / STEP)), (round(150 / STEP), round(60 / STEP))
+_NEAR_THE_END, _CLEARANCE = round(1 / STEP), round(0.5 / STEP)
+
+
+def best_occurrence(plan: Plan, scene: Scene, threads: int) -> Occurrence | None:
+    walk = _Walk(plan, scene, threads)
+    return max(
+        filter(None, map(walk.best, walk.windows())), key=lambda occurrence: occurrence.score, default=None
+    )
+
+
+def every_occurrence(plan: Plan, scene: Scene, threads: int) -> Iterator[Occurrence]:
+    """Each window gives up its best path, which is then ruled out, until it has none."""
+    walk = _Walk(plan, scene, threads)
+    for window in walk.windows():
+        while found := walk.best(window):
+            yield found
+            if plan.lexicon.whole_clip:
+                return
+            walk.claim(found, window)
+
+
+class _Walk:
+    def __init__(self, plan: Plan, scene: Scene, threads: int) -> None:
+        self.plan, self.scene, self.threads, self.steps = plan, scene, threads, len(scene.times)
+        in_turn = sum(action.is_main for action in plan.actions) > 1
+        self.length, self.overlap = (
+            (self.steps + 1, 0) if plan.lexicon.whole_clip else _SEVERAL_ACTIONS if in_turn else _ONE_ACTION
+        )
+        self.claims: list[Claim] = []
+        self.earliest = 0
+
+    def windows(self) -> Iterator[Grounding]:
+        for start in range(0, max(self.steps - self.overlap, min(self.steps, 1)), self.length - self.overlap):
+            self.earliest = max(start - self.length, 0)
+            self.claims = [claim for claim in self.claims if claim.stop > self.earliest]
+            if window := self._claimed(
+                ground(self.plan, self.scene, start, min(start + self.length, self.steps))
+            ):
+                yield window
+
+    def best(self, window: Grounding) -> Occurrence | None:
+        """An event that runs into an end of the window is followed further, with its own things alone."""
+        found = window.best(self.threads)
+        start, stop = window.start, window.stop
+        while found:
+            reach = max(self.overlap, found.stop - found.start)
+            earlier = max(start - reach, self.earliest) if found.start - start < _NEAR_THE_END else start
+            later = min(stop + reach, self.steps) if stop - found.stop < _NEAR_THE_END else stop
+            if (earlier, later) == (start, stop):
+                break
+            start, stop = (earlier if earlier < start else max(start, found.start - 2 * _NEAR_THE_END)), later
+            things = [np.unique(self.scene.things[own[own >= 0]]) for own in found.samples]
+            wider = self._claimed(ground(self.plan, self.scene, start, stop, things))
+            found = (wider and wider.best(self.threads)) or found
+        return found
+
+    def claim(self, found: Occurrence, window: Grounding) -> None:
+        for action in filter(lambda action: action.is_main, self.plan.actions):
+            check, steps = self.plan.checks[action.check], found.acting(self.plan, action)
+            assert check.word is not None
+            meaning = self.plan.lexicon.meanings[self.plan.reading.words[check.word].entry]
+            once_per, mutual = (
+                (meaning.once_per, meaning.mutual) if isinstance(meaning, Meaning) else (None, False)
+            )
+            span = np.arange(steps[0] - _CLEARANCE, steps[-1] + _CLEARANCE + 1)
+            samples = [
+                self._followed(found.samples[one], span) if once_per in (None, place) else None
+                for place, one in enumerate(check.arguments)
+            ]
+            for order in (samples, samples[::-1])[: 1 + mutual]:
+                self.claims.append(Claim(action, found.start + int(span[0]), order))
+                window.forbid(self.claims[-1])
+
+    def _followed(self, samples: NDArray[np.int32], span: NDArray[np.int64]) -> NDArray[np.int32]:
+        """A participant's samples at other steps, by following its strands on from where the path has it."""
+        there = np.flatnonzero(samples >= 0)
+        nearest = span.clip(there[0], there[-1])
+        known = samples[nearest]
+        return (
+            (known + span - nearest)
+            .clip(self.scene.earliest[known], self.scene.latest[known])
+            .astype(np.int32)
+        )
+
+    def _claimed(self, window: Grounding | None) -> Grounding | None:
+        for claim in self.claims if window else ():
+            window.forbid(claim)
+        return window

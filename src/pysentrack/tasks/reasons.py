@@ -1,0 +1,120 @@
+"""Why a sentence does not hold.
+
+Its words are added one at a time, verbs first. The first that leaves no path is allowed to be false at a price,
+and the best path then is the nearest miss.
+"""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from pysentrack.lexicon.automaton import MARKS, Requirement
+from pysentrack.lexicon.program import Program, truth
+from pysentrack.match import Match
+from pysentrack.scene import Noun
+from pysentrack.tasks.evidence import Stretch, match_of, no_path, stretches
+from pysentrack.tasks.ground import Occurrence
+from pysentrack.tasks.occurrences import best_occurrence
+from pysentrack.tasks.plan import Plan, Trial
+from pysentrack.tasks.query import Query
+from pysentrack.wording import percent, period
+
+
+def explain_failure(query: Query, threads: int) -> Match:
+    reading = query.reading
+    nouns = {
+        index: noun
+        for index, word in enumerate(reading.words)
+        if isinstance(noun := query.lexicon.meanings[word.entry], Noun)
+    }
+    for index, noun in nouns.items():
+        if missing := _missing(query, index, noun):
+            return missing
+
+    heads = [clause.head for clause in reading.clauses]
+    order = heads + [index for index in range(len(reading.words)) if index not in (*heads, *nouns)]
+    count = 1
+    while count < len(order) and best_occurrence(
+        query.plan(Trial(frozenset(order[:count]))), query.scene, threads
+    ):
+        count += 1
+    failed = order[count - 1]
+    plan = query.plan(Trial(frozenset(order[:count]), failed))
+    if not (found := best_occurrence(plan, query.scene, threads)):
+        return no_path(query, failed, 0, _never_together(query, failed))
+    weakest = min(stretches(plan, found, failed), key=lambda stretch: stretch.confidence or 1)
+    match = match_of(query, plan, found, _near_miss(query, plan, found, weakest))
+    return replace(match, confidence=min(match.confidence, float(np.nextafter(0.5, 0))))
+
+
+def _missing(query: Query, index: int, noun: Noun) -> Match | None:
+    scene, word = query.scene, query.reading.words[index].word
+    margins = scene.column(noun)
+    if (best := margins.max(initial=-1, keepdims=True))[0] <= 0:
+        if best[0] > -1:
+            return no_path(
+                query, index, float(truth(best)[0]), f'"{word}" fails: no {word} was detected firmly enough'
+            )
+        briefly = scene.weights(noun)[scene.clip.classes].any()
+        return no_path(
+            query,
+            index,
+            0,
+            f'"{word}" fails: no {word} was detected{" for long enough to follow" * bool(briefly)}',
+        )
+    lacking = len(scene.times) - len(np.unique(scene.samples.steps[margins > 0]))
+    if query.lexicon.whole_clip and lacking:
+        reason = f'"{word}" fails: it must hold throughout, and {lacking} of {len(scene.times)} frames have no {word}'
+        return no_path(query, index, 0.5 * (1 - lacking / len(scene.times)), reason)
+    return None
+
+
+def _never_together(query: Query, index: int) -> str:
+    word = query.reading.words[index]
+    names = [query.reading.participants[one].noun for one in word.arguments]
+    who = f"no {names[0]} was seen" + (
+        f" with {'another' if names[0] == names[1] else 'any'} {names[1]}" if names[1:] else ""
+    )
+    is_alone = index == query.reading.clauses[0].head
+    return f'"{word.word}" fails: {who} {"for as long as it takes" if is_alone else "when the rest of the sentence needs it"}'
+
+
+def _near_miss(query: Query, plan: Plan, found: Occurrence, stretch: Stretch) -> str:
+    check = plan.checks[stretch.check]
+    assert check.word is not None
+    word, times = query.reading.words[check.word], query.scene.times[found.start + stretch.steps]
+    phase = f' in its phase "{stretch.name}"' if word.entry.category == "verb" else ""
+    opening = f'"{word.word}" fails{phase}: at the nearest miss ({period(times[0], times[-1])})'
+    shortfalls = _shortfalls(query, plan, found, stretch)
+    if not shortfalls:
+        return f"{opening} it is not true"
+    requirement, margin = min(shortfalls.items(), key=lambda pair: pair[1])
+    text, totals = requirement.text, Counter(query.reading.participants[one].noun for one in check.arguments)
+    for place, (mark, one) in enumerate(zip(MARKS, check.arguments, strict=False)):
+        noun = query.reading.participants[one].noun
+        name = f"the other {noun}" if place and totals[noun] > 1 else f"the {noun}"
+        text = text.replace(mark, {"the someone": "the person", "the something": "the thing"}.get(name, name))
+    # A margin is (x - t) / (x + t) for a measure x and its threshold t, or the reverse.
+    share = (1 + margin) / (1 - margin)
+    return f"{opening} it needs {text}, which " + (
+        f"came {percent(share)} of the way" if share >= 0.05 else "is far from so"
+    )
+
+
+def _shortfalls(query: Query, plan: Plan, found: Occurrence, stretch: Stretch) -> dict[Requirement, float]:
+    """For each thing asked in a stretch that is ever false there, its mean margin while it is."""
+    check = plan.checks[stretch.check]
+    demands = [check.demands[state] for state in found.states[check.axis, stretch.steps]]
+    asked = [demand.condition.requirements if demand else () for demand in demands]
+    requirements = list(dict.fromkeys(requirement for own in asked for requirement in own))
+    if not requirements:
+        return {}
+    slots = (found.samples[one, stretch.steps, None] for one in check.arguments)
+    margins = Program([one.formula for one in requirements]).run(query.scene, *slots)[:, :, 0, 0].clip(-1)
+    false = (margins <= 0) & [[requirement in own for requirement in requirements] for own in asked]
+    return {
+        one: float(margins[false[:, index], index].mean())
+        for index, one in enumerate(requirements)
+        if false[:, index].any()
+    }

@@ -1,0 +1,76 @@
+"""facebook/detr-resnet-50 (Apache-2.0), downloaded once and kept as an ONNX model."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from pysentrack.errors import InputError
+from pysentrack.files import replacing
+from pysentrack.vision import cache
+from pysentrack.vision.onnx_detector import gpu_providers, open_session, pixel_values
+from pysentrack.vision.video import Picture
+
+REPOSITORY, REVISION = "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
+
+
+def name(*, int8: bool | None = None) -> str:
+    """By default the backbone is in int8 on a CPU, which is quicker, and in single precision on a GPU."""
+    is_int8 = not gpu_providers() if int8 is None else int8
+    return f"detr-resnet-50-{REVISION[:8]}-{'int8' if is_int8 else 'float32'}"
+
+
+def model_file(threads: int, *, int8: bool | None = None) -> Path:
+    path = cache.folder("models") / f"{name(int8=int8)}.onnx"
+    if not path.is_file():
+        model = _assemble(_download(), threads, int8=path.stem.endswith("int8"))
+        with replacing(path) as scratch:
+            scratch.write_bytes(model)
+    return path
+
+
+def _download() -> str:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return hf_hub_download(REPOSITORY, "model.safetensors", revision=REVISION)
+    # What a failed connection raises depends on the version of the client.
+    except Exception as error:
+        raise InputError(
+            f"cannot download the detector {REPOSITORY} (167 MB) from Hugging Face ({type(error).__name__}); "
+            f"run once where there is a network and keep {cache.root()}, or give your own with --detector"
+        ) from error
+
+
+def _assemble(weights_file: str, threads: int, *, int8: bool) -> bytes:
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
+    from pysentrack.vision import detr
+
+    try:
+        weights = load_file(weights_file)
+    except SafetensorError:
+        raise InputError(
+            f"the detector's weights are damaged; delete {Path(weights_file).resolve()}"
+        ) from None
+    if not int8:
+        return detr.assemble(weights)
+    probe = open_session(detr.assemble_probe(weights), threads)
+    peaks = probe.run(None, {"pixel_values": pixel_values(_dead_leaves())})
+    names = [output.name for output in probe.get_outputs()]
+    return detr.assemble(weights, dict(zip(names, map(float, peaks), strict=True)))
+
+
+def _dead_leaves() -> Picture:
+    """Overlapping shapes of every size. They excite a network about as photographs do, and need no download."""
+    random, picture = np.random.default_rng(0), np.zeros((480, 640, 3), np.uint8)
+    for radius in np.sort(3 / random.uniform(0.01, 1, 3000))[::-1]:
+        x, y = int(random.integers(640)), int(random.integers(480))
+        colour = (random.uniform(0, 255) + random.normal(0, 35, 3)).clip(0, 255).tolist()
+        if random.random() < 0.5:
+            cv2.circle(picture, (x, y), int(radius), colour, cv2.FILLED, cv2.LINE_AA)
+        else:
+            width, height = (radius * random.uniform(0.1, 3, 2)).astype(int).tolist()
+            cv2.rectangle(picture, (x, y), (x + width, y + height), colour, cv2.FILLED)
+    return picture

@@ -1,0 +1,183 @@
+"""DETR-R50 (Carion et al., 2020) as an ONNX graph, assembled from its weights so that torch is not needed."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto
+
+from pysentrack.vision.graph import Graph
+
+Weights = Mapping[str, NDArray[np.float32]]
+Peaks = Mapping[str, float]
+"""The largest magnitude that each of the backbone's activations needs to hold."""
+
+_INPUT: dict[str, list[int | str]] = {"pixel_values": [1, 3, "height", "width"]}
+_BLOCKS = (3, 4, 6, 3)
+_LAYERS = 6
+_WIDTH = 256
+_HEADS = 8
+_EPSILON = 1e-5
+
+
+def assemble(weights: Weights, peaks: Peaks | None = None) -> bytes:
+    """The model from `pixel_values` to `logits` and `pred_boxes`. With `peaks`, its backbone is in int8."""
+    graph = Graph()
+    logits, boxes = _Transformer(graph, weights).predict(_Backbone(graph, weights, peaks).features())
+    return graph.serialise(_INPUT, {"logits": logits, "pred_boxes": boxes})
+
+
+def assemble_probe(weights: Weights) -> bytes:
+    """The backbone alone, which gives out each activation's largest magnitude under the name `Peaks` uses."""
+    graph = Graph()
+    backbone = _Backbone(graph, weights, None)
+    backbone.features()
+    peaks = {
+        name: graph("ReduceMax", graph("Abs", x), keepdims=0) for name, x in backbone.activations.items()
+    }
+    return graph.serialise(_INPUT, peaks)
+
+
+class _Backbone:
+    """ResNet-50, with each frozen batch norm folded into its convolution."""
+
+    def __init__(self, graph: Graph, weights: Weights, peaks: Peaks | None) -> None:
+        prefix = "model.backbone.conv_encoder.model."
+        self.graph, self.peaks = graph, peaks
+        self.weights = {name.removeprefix(prefix): value for name, value in weights.items()}
+        self.activations: dict[str, str] = {}
+        self.steps: dict[str, float] = {}
+
+    def features(self) -> str:
+        x = self._hold("picture", "pixel_values", signed=True)
+        x = self._hold("stem", self.graph("Relu", self._convolve(x, "conv1", "bn1", 2)))
+        x = self._hold("stem", self.graph("MaxPool", x, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4))
+        for layer, blocks in enumerate(_BLOCKS, 1):
+            for block in range(blocks):
+                x = self._bottleneck(x, f"layer{layer}.{block}", 2 if layer > 1 and block == 0 else 1)
+        return x
+
+    def _bottleneck(self, x: str, block: str, stride: int) -> str:
+        y = x
+        for index in (1, 2, 3):
+            y = self._convolve(y, f"{block}.conv{index}", f"{block}.bn{index}", stride if index == 2 else 1)
+            y = self._hold(f"{block}.{index}", y if index == 3 else self.graph("Relu", y), signed=index == 3)
+        if f"{block}.downsample.0.weight" in self.weights:
+            x = self._convolve(x, f"{block}.downsample.0", f"{block}.downsample.1", stride)
+            x = self._hold(f"{block}.shortcut", x, signed=True)
+        return self._hold(block, self.graph("Relu", self.graph("Add", x, y)))
+
+    def _convolve(self, x: str, convolution: str, norm: str, stride: int) -> str:
+        gain = self.weights[f"{norm}.weight"] / np.sqrt(self.weights[f"{norm}.running_var"] + _EPSILON)
+        kernel = self.weights[f"{convolution}.weight"] * gain[:, None, None, None]
+        bias = self.weights[f"{norm}.bias"] - self.weights[f"{norm}.running_mean"] * gain
+        shape = {"strides": [stride] * 2, "pads": [kernel.shape[-1] // 2] * 4}
+        if self.peaks is None:
+            return self.graph("Conv", x, kernel, bias, **shape)
+        # Seven bits, since processors without VNNI add products in pairs in 16 bits, which eight would overflow.
+        # A dead channel's kernel is all but zero, and its bias must still fit in 32 bits.
+        step = np.maximum(
+            np.abs(kernel).max(axis=(1, 2, 3)) / 63, np.abs(bias) / self.steps[x] / 2**24 + 1e-12
+        )
+        return self.graph(
+            "Conv",
+            x,
+            self._rounded(kernel, step, np.int8),
+            self._rounded(bias, step * self.steps[x], np.int32),
+            **shape,
+        )
+
+    def _rounded(self, values: NDArray[np.float32], step: NDArray[np.float32], kind: type[np.integer]) -> str:
+        whole = np.rint(values.T / step).T.astype(kind)
+        return self.graph(
+            "DequantizeLinear", np.ascontiguousarray(whole), step, np.zeros(len(step), kind), axis=0
+        )
+
+    def _hold(self, name: str, x: str, *, signed: bool = False) -> str:
+        """Marks an activation as one to keep in 8 bits. The runtime fuses these marks into integer kernels."""
+        self.activations[name] = x
+        if self.peaks is None:
+            return x
+        step, zero = self.peaks[name] / (127 if signed else 255), np.uint8(128 if signed else 0)
+        x = self.graph("DequantizeLinear", self.graph("QuantizeLinear", x, step, zero), step, zero)
+        self.steps[x] = step
+        return x
+
+
+class _Transformer:
+    """Works on (tokens, channels), since there is only ever one picture."""
+
+    def __init__(self, graph: Graph, weights: Weights) -> None:
+        self.graph = graph
+        self.weights = {name.removeprefix("model."): value for name, value in weights.items()}
+
+    def predict(self, features: str) -> tuple[str, str]:
+        graph = self.graph
+        grid = graph(
+            "Conv", features, self.weights["input_projection.weight"], self.weights["input_projection.bias"]
+        )
+        memory = graph("Transpose", graph("Reshape", grid, [_WIDTH, -1]))
+        places = self._places(grid)
+        for index in range(_LAYERS):
+            layer = f"encoder.layers.{index}"
+            placed = graph("Add", memory, places)
+            memory = self._feed_forward(
+                layer, self._attend(f"{layer}.self_attn", memory, placed, placed, memory)
+            )
+
+        keys = graph("Add", memory, places)
+        queries = self.weights["query_position_embeddings.weight"]
+        x = graph("Identity", np.zeros_like(queries))
+        for index in range(_LAYERS):
+            layer = f"decoder.layers.{index}"
+            placed = graph("Add", x, queries)
+            x = self._attend(f"{layer}.self_attn", x, placed, placed, x)
+            x = self._attend(f"{layer}.encoder_attn", x, graph("Add", x, queries), keys, memory)
+            x = self._feed_forward(layer, x)
+        x = self._normalise("decoder.layernorm", x)
+
+        boxes = x
+        for index, activation in enumerate(("Relu", "Relu", "Sigmoid")):
+            boxes = graph(activation, self._linear(f"bbox_predictor.layers.{index}", boxes))
+        return graph("Unsqueeze", self._linear("class_labels_classifier", x), [0]), graph(
+            "Unsqueeze", boxes, [0]
+        )
+
+    def _places(self, grid: str) -> str:
+        """Sines and cosines, by turns, of each cell's row in the first half and its column in the second."""
+        graph, half = self.graph, _WIDTH // 2
+        frequencies = 2 * np.pi / 10_000 ** (np.arange(half) // 2 * 2 / half)
+        quarter_turns = np.arange(half) % 2 * np.pi / 2
+        shape = graph("Shape", grid, start=2)
+        halves = []
+        for axis in (0, 1):
+            counted = graph("CumSum", graph("Expand", 1.0, shape), axis)
+            share = graph("Div", counted, graph("Cast", graph("Gather", shape, axis), to=TensorProto.FLOAT))
+            angles = graph("Mul", graph("Reshape", share, [-1, 1]), frequencies)
+            halves.append(graph("Sin", graph("Add", angles, quarter_turns)))
+        return graph("Concat", *halves, axis=1)
+
+    def _attend(self, name: str, x: str, queries: str, keys: str, values: str) -> str:
+        graph = self.graph
+
+        def by_head(projected: str, order: list[int]) -> str:
+            return graph("Transpose", graph("Reshape", projected, [-1, _HEADS, _WIDTH // _HEADS]), perm=order)
+
+        queries = by_head(self._linear(f"{name}.q_proj", queries, (_WIDTH // _HEADS) ** -0.5), [1, 0, 2])
+        keys = by_head(self._linear(f"{name}.k_proj", keys), [1, 2, 0])
+        values = by_head(self._linear(f"{name}.v_proj", values), [1, 0, 2])
+        mixed = graph("MatMul", graph("Softmax", graph("MatMul", queries, keys), axis=-1), values)
+        mixed = graph("Reshape", graph("Transpose", mixed, perm=[1, 0, 2]), [-1, _WIDTH])
+        return self._normalise(f"{name}_layer_norm", graph("Add", x, self._linear(f"{name}.out_proj", mixed)))
+
+    def _feed_forward(self, layer: str, x: str) -> str:
+        y = self._linear(f"{layer}.fc2", self.graph("Relu", self._linear(f"{layer}.fc1", x)))
+        return self._normalise(f"{layer}.final_layer_norm", self.graph("Add", x, y))
+
+    def _linear(self, name: str, x: str, gain: float = 1.0) -> str:
+        weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        return self.graph("Gemm", x, weight * gain, bias * gain, transB=1)
+
+    def _normalise(self, name: str, x: str) -> str:
+        weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        return self.graph("LayerNormalization", x, weight, bias, epsilon=_EPSILON)

@@ -1,0 +1,85 @@
+"""What the pixels say of motion: each box's mean optical flow, and the camera's own."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from pysentrack.detections import Floats
+from pysentrack.vision.video import Picture
+
+Grey = NDArray[Any]
+
+_FLOW_SIDE, _CAMERA_SIDE, _CHANGE_SIDE = 400, 640, 160
+_VISIBLE_CHANGE = 10
+_LEAST_CORNERS, _LEAST_CELLS = 12, 5
+_STEADY = 0.75
+"""Pixels at `_CAMERA_SIDE`. A camera that seems to have moved less has not."""
+
+
+def grey(picture: Picture, longest: float) -> tuple[Grey, float]:
+    """A smaller copy, and its scale."""
+    scale = min(longest / max(picture.shape[:2]), 1)
+    size = [max(round(side * scale), 2) for side in picture.shape[1::-1]]
+    return cv2.resize(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), size, interpolation=cv2.INTER_AREA), scale
+
+
+def looks_the_same(first: Picture, second: Picture) -> bool:
+    """Coarse cells average a sensor's noise away, and anything large enough to detect still changes one."""
+    return bool(
+        cv2.absdiff(grey(first, _CHANGE_SIDE)[0], grey(second, _CHANGE_SIDE)[0]).max() < _VISIBLE_CHANGE
+    )
+
+
+def mean_flow(picture: Picture, neighbour: Picture, boxes: Floats) -> Floats:
+    """(N, 2) pixels from a picture to the frame beside it, averaged over each box."""
+    if not len(boxes):
+        return np.empty((0, 2))
+    longest = min(_FLOW_SIDE, max(picture.shape[:2]) / 2)
+    (first, scale), (second, _) = grey(picture, longest), grey(neighbour, longest)
+    flow = cv2.calcOpticalFlowFarneback(first, second, np.empty(0), 0.5, 4, 13, 3, 5, 1.1, 0)
+    last = np.subtract(first.shape[::-1], 1)
+    corners = (boxes * scale).clip(0, np.tile(last, 2)).astype(int)
+    return np.array([cv2.mean(flow[y1 : y2 + 1, x1 : x2 + 1])[:2] for x1, y1, x2, y2 in corners]) / scale
+
+
+class Camera:
+    """Follows the background from a key frame, so that a still camera gives exactly no motion and never drifts."""
+
+    def __init__(self) -> None:
+        self._pose = np.array([1.0, 0.0, 0.0])
+        self._key: Grey | None = None
+        self._corners: Grey | None = None
+
+    def pose(self, picture: Picture, boxes: Floats) -> Floats:
+        """Zoom, x and y, as `Clip.camera` has them. `boxes` are what may move by itself."""
+        image, scale = grey(picture, _CAMERA_SIDE)
+        if (step := self._step(image)) is not None:
+            zoom, shift = step
+            edges = np.array([[0, 0], image.shape[::-1]])
+            if np.abs((zoom - 1) * edges + shift).max() < _STEADY:
+                return self._pose
+            self._pose = np.append(self._pose[0] * zoom, self._pose[0] * shift / scale + self._pose[1:])
+        background = np.full_like(image, 255)
+        for x1, y1, x2, y2 in (boxes * scale + (-4, -4, 4, 4)).clip(0).astype(int):
+            background[y1:y2, x1:x2] = 0
+        self._key, self._corners = image, cv2.goodFeaturesToTrack(image, 400, 0.003, 12, mask=background)
+        return self._pose
+
+    def _step(self, image: Grey) -> tuple[float, Floats] | None:
+        """The zoom and shift from this image to the key frame, if corners all over the picture agree on one."""
+        if self._key is None or self._corners is None or len(self._corners) < _LEAST_CORNERS:
+            return None
+        moved, found, _ = cv2.calcOpticalFlowPyrLK(self._key, image, self._corners, np.empty(0), maxLevel=4)
+        now, then = (points.reshape(-1, 2)[found.ravel() > 0] for points in (moved, self._corners))
+        if len(now) < _LEAST_CORNERS:
+            return None
+        agree = cv2.estimateAffinePartial2D(now, then, ransacReprojThreshold=1)[1].ravel() > 0
+        now, then = now[agree].astype(float), then[agree].astype(float)
+        cells = np.unique((4 * then / image.shape[::-1]).astype(int), axis=0)
+        if len(now) < max(_LEAST_CORNERS, 0.35 * len(agree)) or len(cells) < _LEAST_CELLS:
+            return None
+        centred = now - now.mean(axis=0)
+        zoom = float(np.sum(centred * (then - then.mean(axis=0))) / np.sum(centred**2))
+        return (zoom, then.mean(axis=0) - zoom * now.mean(axis=0)) if 0.5 < zoom < 2 else None
