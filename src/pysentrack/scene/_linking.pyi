@@ -7,6 +7,7 @@ def leaders(
     scores: NDArray[np.float64],
     classes: NDArray[np.int64],
 ) -> NDArray[np.int64]: ...
+def rivals(offsets: NDArray[np.int64], boxes: NDArray[np.float64]) -> NDArray[np.float64]: ...
 def link(
     offsets: NDArray[np.int64],
     times: NDArray[np.float64],

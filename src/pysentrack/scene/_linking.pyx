@@ -24,6 +24,12 @@ cdef inline double overlap(const double* a, const double* b) noexcept nogil:
     return width * height / ((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - width * height)
 
 
+cdef inline double enclosure(const double* a, const double* b) noexcept nogil:
+    """The share of the smaller box that lies in the other."""
+    cdef double width = min(a[2], b[2]) - max(a[0], b[0]), height = min(a[3], b[3]) - max(a[1], b[1])
+    return max(width, 0) * max(height, 0) / min((a[2] - a[0]) * (a[3] - a[1]), (b[2] - b[0]) * (b[3] - b[1]))
+
+
 def leaders(const int64_t[::1] offsets, const double[:, ::1] boxes, const double[::1] scores,
             const int64_t[::1] classes):
     """For each detection, the strongest one of its frame that shows the same thing: itself, if none does."""
@@ -48,10 +54,33 @@ def leaders(const int64_t[::1] offsets, const double[:, ::1] boxes, const double
                     shared = overlap(&boxes[box, 0], &boxes[other, 0])
                     # Two confident boxes may well be two things, one behind the other.
                     needed = 0.88 if scores[box] >= CONFIDENT else 0.6 if classes[box] == classes[other] else 0.75
+                    # A far weaker box of a part, or of a thing with its shadow, adds nothing.
+                    if shared > 0.2 and classes[box] == classes[other] and 2 * scores[box] < scores[other]:
+                        needed = 0 if enclosure(&boxes[box, 0], &boxes[other, 0]) > 0.85 else needed
                     if shared > max(needed, best):
                         leader[box], best = other, shared
                 if leader[box] == box:
                     kept.push_back(box)
+    return result
+
+
+def rivals(const int64_t[::1] offsets, const double[:, ::1] boxes):
+    """For each box, how many others of its frame are near enough, in place and in size, to be taken for it."""
+    result = np.zeros(boxes.shape[0])
+    cdef double[::1] count = result
+    cdef int64_t frame, i, j
+    cdef double own, other, dx, dy
+    with nogil:
+        for frame in range(offsets.shape[0] - 1):
+            for i in range(offsets[frame], offsets[frame + 1]):
+                own = (boxes[i, 2] - boxes[i, 0]) * (boxes[i, 3] - boxes[i, 1])
+                for j in range(offsets[frame], i):
+                    other = (boxes[j, 2] - boxes[j, 0]) * (boxes[j, 3] - boxes[j, 1])
+                    dx = (boxes[i, 0] + boxes[i, 2] - boxes[j, 0] - boxes[j, 2]) / 2
+                    dy = (boxes[i, 1] + boxes[i, 3] - boxes[j, 1] - boxes[j, 3]) / 2
+                    if dx * dx + dy * dy < 3 * (own + other) and max(own, other) < 2.5 * min(own, other):
+                        count[i] += 1
+                        count[j] += 1
     return result
 
 

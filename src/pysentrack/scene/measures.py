@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pysentrack.clip import Clip
 from pysentrack.detections import Floats, Integers
-from pysentrack.scene import _smoothing
+from pysentrack.scene import _linking, _smoothing
 from pysentrack.scene.sampling import STEP, Samples
 from pysentrack.scene.strands import FAR, Strands
 
@@ -45,6 +45,42 @@ class Measures:
             _smoothing.running_mean(strands.bounds, strands.times, values[strands.rows], _LOOK_REACH),
             otherwise,
         )
+
+    def support(self, values: Floats, otherwise: float) -> Column:
+        """`settled`, with a 0 for each frame in which the detector missed the thing."""
+        if self.samples.by_frame:
+            return values
+        return self.settled(values, otherwise) * self._attendance
+
+    @cached_property
+    def _attendance(self) -> Column:
+        strands = self.strands
+        before, after = self._neighbours
+        frames_each = (strands.frames[after] - strands.frames[before]) / np.maximum(after - before, 1)
+        return 1 / self.of_places(_smoothing.running_mean(strands.bounds, strands.times, frames_each, _LOOK_REACH), 1)
+
+    @cached_property
+    def _neighbours(self) -> tuple[Integers, Integers]:
+        """For each place in the strands, those on either side, or itself at an end."""
+        bounds = self.strands.bounds
+        places, counts = np.arange(bounds[-1]), np.diff(bounds)
+        return np.maximum(places - 1, np.repeat(bounds[:-1], counts)), np.minimum(places + 1, np.repeat(bounds[1:] - 1, counts))
+
+    def rivals(self) -> Column:
+        rows = np.flatnonzero(self.strands.leaders == np.arange(len(self.clip.scores)))
+        counts = np.zeros(len(self.clip.scores))
+        counts[rows] = _linking.rivals(np.searchsorted(rows, self.clip.offsets), self.clip.boxes[rows])
+        return self.settled(counts, 0)
+
+    def wobble(self) -> Column:
+        """How far, lately, a box's centre lies from the line between the boxes on either side."""
+        strands, (before, after) = self.strands, self._neighbours
+        boxes, times = self.clip.boxes[strands.rows], strands.times
+        centres = (boxes[:, 0] + boxes[:, 2] + 1j * (boxes[:, 1] + boxes[:, 3])) / 2
+        share = (times - times[before]) / (times[after] - times[before])
+        # A median would suit spikes better, but the mean of square roots is nearly as deaf to them, and is quick.
+        roots = np.sqrt(np.abs(centres - centres[before] - share * (centres[after] - centres[before])))
+        return self.of_places(_smoothing.running_mean(strands.bounds, times, roots, _LOOK_REACH), 0) ** 2
 
     @cached_property
     def things(self) -> Integers:
@@ -124,10 +160,7 @@ class Measures:
 
     def flow(self, axis: int) -> Column:
         """The clip's optical flow, or else the slope of the strand through the boxes on either side."""
-        strands = self.strands
-        places, counts = np.arange(len(strands.rows)), np.diff(strands.bounds)
-        before = np.maximum(places - 1, np.repeat(strands.bounds[:-1], counts))
-        after = np.minimum(places + 1, np.repeat(strands.bounds[1:] - 1, counts))
+        strands, (before, after) = self.strands, self._neighbours
         centres, frames = strands.boxes[:, axis::2].mean(axis=1), self.clip.frames[strands.frames]
         estimate = self.of_places(
             (centres[after] - centres[before]) / np.maximum(frames[after] - frames[before], 1), 0
@@ -166,7 +199,9 @@ FIELDS: dict[str, Callable[[Measures], Column]] = {
     "strand": lambda m: m.things % 2**24,
     "label": lambda m: m.each(m.classes),
     "score": lambda m: m.of_rows(m.clip.scores, 1),
-    "usual_score": lambda m: m.settled(m.clip.scores, 1),
+    "support": lambda m: m.support(m.clip.scores, 1),
+    "rivals": Measures.rivals,
+    "wobble": Measures.wobble,
     "seen": Measures.seen,
     "hue": Measures.hue,
     "saturation": lambda m: m.look(m.clip.saturation),

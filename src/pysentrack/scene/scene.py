@@ -14,8 +14,8 @@ from pysentrack.scene.sampling import by_frame, on_steps
 from pysentrack.scene.strands import find_strands
 from pysentrack.vocabulary import normalise
 
-_LEAST_EVIDENCE = 0.14
-_UNLIKELY = 0.15
+_LEAST_EVIDENCE = 0.11
+_UNLIKELY = 0.1
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Scene:
         # A thing is what any of its duplicates says, lately or on the whole.
         evidence = np.zeros(len(weights))
         np.maximum.at(evidence, self.strands.leaders, weights * clip.scores)
-        lately = measures.settled(evidence, 0)
+        lately = measures.support(evidence, 0)
         on_the_whole = np.bincount(self.things, lately, len(measures.counts)) / measures.counts
         excess = np.maximum(lately, measures.each(on_the_whole)) - _LEAST_EVIDENCE
         return excess / np.where(excess > 0, 1 - _LEAST_EVIDENCE, _LEAST_EVIDENCE)

@@ -15,7 +15,7 @@ from pysentrack.scene import _linking, _smoothing
 
 FAR = 1e9
 """Where an edge of the picture is taken to be if nothing shows where it is."""
-_TOUCHING = 0.008
+_TOUCHING = 0.012
 _SHORTEST, _FEWEST = 0.25, 3
 
 
