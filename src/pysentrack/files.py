@@ -4,7 +4,7 @@ import io
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,6 +27,17 @@ def open_text(path: Path) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(text.output()), encoding="utf-8-sig", newline="")
 
 
+def require_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Cheap enough to call before any work. It refuses to write over an input, under any of its names."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; give the name of a file to write")
+    if not path.resolve().parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}; make it first")
+    for source in inputs:
+        if path.is_file() and source.is_file() and path.samefile(source):
+            raise InputError(f"writing {path} would overwrite the input {source}; choose another name")
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yields a scratch path with the same name, which takes the place of `path` if the block ends well.
@@ -36,14 +47,11 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """
     given = Path(path)
     try:
-        if given.is_dir():
-            raise InputError(f"{given} is a folder; give the name of a file to write")
+        require_writable(given)
         if given.exists() and not given.is_file():
             yield given
             return
         target = given.resolve()
-        if not target.parent.is_dir():
-            raise InputError(f"cannot write {given}: there is no folder {given.parent}; make it first")
         with tempfile.TemporaryDirectory(prefix=".pysentrack-", dir=target.parent) as folder:
             scratch = Path(folder, given.name)
             yield scratch

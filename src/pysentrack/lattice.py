@@ -25,6 +25,7 @@ __all__ = [
     "Term",
     "Tracker",
     "Word",
+    "build_info",
     "forward_backward",
     "forward_backward_batch",
     "kernels",
@@ -153,6 +154,19 @@ def forward_backward_batch(
 def kernels() -> list[str]:
     """The instruction sets that this processor can run the engine on, fastest first."""
     return _core.kernel_names()
+
+
+def build_info() -> dict[str, object]:
+    """What a call with no options would use."""
+    settings = _settings(None, {})
+    return {
+        "compiler": _core.compiler(),
+        "kernel": settings.kernel or kernels()[0],
+        "kernels": kernels(),
+        "openmp": _core.has_openmp(),
+        "threads": settings.threads if _core.has_openmp() else 1,
+        "memory_mb": settings.memory_limit / 1e6,
+    }
 
 
 def _plain(lattice: Lattice) -> tuple[object, object, object]:

@@ -14,7 +14,6 @@ from pysentrack.threads import thread_count
 
 _READERS = {".csv": read_csv, ".tsv": read_csv, ".txt": read_csv}
 _VIDEOS = ".3gp .asf .avi .flv .gif .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv"
-DEFAULT_RATE = 10
 
 
 def load(
@@ -23,7 +22,7 @@ def load(
     fps: float | None = None,
     size: tuple[int, int] | None = None,
     detector: Callable[[Any], object] | str | os.PathLike[str] | None = None,
-    rate: float = DEFAULT_RATE,
+    rate: float = 10,
     threads: int | None = None,
 ) -> Clip:
     """Reads a detections file, or detects in a video and caches the result.
@@ -43,6 +42,10 @@ def load(
 
     fps = None if fps is None else frame_rate(fps, str(path))
     return load_video(path, detector, rate=rate, fps=fps, threads=thread_count(threads))
+
+
+def is_detections_file(path: Path) -> bool:
+    return path.suffix.lower() in _READERS
 
 
 def clips_in(folder: Path) -> list[Path]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pysentrack.errors import InputError
+from pysentrack.errors import InputError, NoHeaderError
 from pysentrack.files import open_text
 
 _SEPARATORS = ",;\t|"
@@ -102,7 +102,7 @@ def _find_header(path: Path, lines: list[str], columns: Sequence[Column]) -> tup
             if len(lacks) < len(missing) or not nearest:
                 missing, nearest = lacks, line.strip()
     found = f"{nearest[:80]!r} has no column {', '.join(missing)}" if nearest else "the file is empty"
-    raise InputError(f"{path}: {found}; it needs a header with {','.join(required)}")
+    raise NoHeaderError(f"{path}: {found}; it needs a header with {','.join(required)}")
 
 
 def _places(path: Path, header: list[str], columns: Sequence[Column]) -> dict[Column, int]:

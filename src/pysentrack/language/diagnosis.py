@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from pysentrack.errors import InputError
+from pysentrack.errors import InputError, UnknownWordError
 from pysentrack.language.function_words import ENGLISH_PREPOSITIONS
 from pysentrack.language.grammar import Stuck
 from pysentrack.language.phrasing import either, located, quoted
@@ -45,7 +45,8 @@ def unknown_word(pieces: list[Piece], choices: list[list[Token]], spellings: Spe
     for index in strays:
         construction = construction_of(pieces[index].text, spellings)
         if construction and (index == strays[0] or pieces[index].text not in parts):
-            return _refusal(pieces[index], construction)
+            # A detector may have a label "man" or "scissors", so these too depend on the clip.
+            return UnknownWordError(*_refusal(pieces[index], construction).args)
     piece = pieces[strays[0]]
     if not piece.text.isalnum():
         return InputError(f"{located(piece)} is not a word; write it out or remove it")
@@ -56,7 +57,7 @@ def unknown_word(pieces: list[Piece], choices: list[list[Token]], spellings: Spe
         tokens = [token for tokens in spellings.values() for token in tokens if token.terminal in ("P", "PM")]
         if known := sorted({token.entry.word for token in tokens if token.entry}):
             message += f" The prepositions are {', '.join(map(quoted, known))}."
-    return InputError(f"{message} `pysentrack words` lists every word")
+    return UnknownWordError(f"{message} `pysentrack words` lists every word")
 
 
 def ungrammatical(pieces: list[Piece], failures: Sequence[tuple[tuple[Token, ...], Stuck]]) -> InputError:

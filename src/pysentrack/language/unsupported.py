@@ -62,6 +62,11 @@ _CONSTRUCTIONS = (
         'write "a person carrying a bag", or join two clauses by "and then" or "while"',
         "who whom which that",
     ),
+    Construction(
+        "a person's age or sex",
+        'a detector cannot tell, so say "person"',
+        "man woman boy girl child kid lady guy baby",
+    ),
     Construction("a reflexive", "name a second participant", "itself himself herself themselves"),
     PLURAL,
     NUMBER,

@@ -93,6 +93,7 @@ cdef struct Box:
 cdef struct Strand:
     Box box
     double vx, vy, began, seen, label_lead
+    double attendance  # the share of recent frames, up to its last, in which it was seen
     int64_t number, hits, frame
 
 
@@ -114,7 +115,7 @@ cdef inline bint waits(const Strand* strand, double time, int64_t frame) noexcep
         return gap <= WAIT_STILL
     if leaving(strand):
         return gap <= WAIT_LEAVING
-    return gap <= min(WAIT_NEW + 2 * life, WAIT_STILL if speed(strand) < 0.3 else WAIT_MOVING)
+    return gap <= min(WAIT_NEW + 2 * life * strand.attendance ** 2, WAIT_STILL if speed(strand) < 0.3 else WAIT_MOVING)
 
 
 cdef inline double link_cost(const Strand* strand, const Box* box, double time) noexcept nogil:
@@ -133,11 +134,13 @@ cdef inline double link_cost(const Strand* strand, const Box* box, double time) 
         miss = min(miss, ((dx - last.flow_x * gap) * across) ** 2 + ((dy - last.flow_y * gap) * down) ** 2)
     # The longer a strand has gone unseen the less is known of it, but what was at rest is looked for there.
     cdef double spread = 0.1 + min(gap, 0.3) * (0.3 + 2.0 / strand.hits) + 0.3 * pace * gap
-    cdef double stretch = log(box.width / last.width) ** 2 + log(box.height / last.height) ** 2
+    # A walker's width changes with each stride.
+    cdef double stretch = 0.5 * log(box.width / last.width) ** 2 + log(box.height / last.height) ** 2
     cdef double give = 0.3 if box.cut or last.cut else 0.12 + 0.3 * min(gap, 0.3)
     cdef double cost = (
         2.5 * log1p(miss / (3 * spread ** 2)) + 2 * log(spread / 0.1) + 2.5 * log1p(stretch / (3 * give ** 2))
         + 2 * (box.label != last.label) + 1.5 * fabs(box.score - last.score) + 1.0 / strand.hits + 0.5 * gap
+        + 2 * (1 - strand.attendance)
     )
     return cost if cost < 6 + 4 * min(box.score, last.score) else NEVER
 
@@ -145,9 +148,16 @@ cdef inline double link_cost(const Strand* strand, const Box* box, double time) 
 cdef inline void extend(Strand* strand, const Box* box, double time, int64_t frame) noexcept nogil:
     cdef double gap = time - strand.seen, memory = min(strand.seen - strand.began + 0.05, 0.3)
     cdef Box last = strand.box
-    strand.vx += (box.x - last.x - strand.vx * gap) / (gap + memory)
-    strand.vy += (box.y - last.y - strand.vy * gap) / (gap + memory)
+    # A box that is much weaker than the strand may be a stray, so it moves the strand only part of the way.
+    cdef double trust = min((box.score + 0.05) / (last.score + 0.05) + gap, 1)
+    cdef double dx = trust * (box.x - last.x - strand.vx * gap), dy = trust * (box.y - last.y - strand.vy * gap)
     strand.box = box[0]
+    strand.box.x, strand.box.y = last.x + strand.vx * gap + dx, last.y + strand.vy * gap + dy
+    strand.box.width = last.width + trust * (box.width - last.width)
+    strand.box.height = last.height + trust * (box.height - last.height)
+    strand.vx += dx / (gap + memory)
+    strand.vy += dy / (gap + memory)
+    strand.attendance = 1 / (0.75 / strand.attendance + 0.25 * min(frame - strand.frame, 8))
     strand.box.score = 0.7 * last.score + 0.3 * box.score
     # A running vote, so that a flicker does not rename the strand.
     strand.label_lead = min(strand.label_lead + (box.score if box.label == last.label else -box.score), 3)
@@ -208,6 +218,7 @@ def link(const int64_t[::1] offsets, const double[::1] times, const double[:, ::
                 if number[first + j] < 0:
                     strand.box, strand.label_lead = fresh[j], fresh[j].score
                     strand.vx = strand.vy = 0
+                    strand.attendance = 0.3 + 0.5 * fresh[j].score
                     strand.began = strand.seen = time
                     strand.number, strand.hits, strand.frame = started, 1, frame
                     strands.push_back(strand)

@@ -57,14 +57,18 @@ class Measures:
         strands = self.strands
         before, after = self._neighbours
         frames_each = (strands.frames[after] - strands.frames[before]) / np.maximum(after - before, 1)
-        return 1 / self.of_places(_smoothing.running_mean(strands.bounds, strands.times, frames_each, _LOOK_REACH), 1)
+        return 1 / self.of_places(
+            _smoothing.running_mean(strands.bounds, strands.times, frames_each, _LOOK_REACH), 1
+        )
 
     @cached_property
     def _neighbours(self) -> tuple[Integers, Integers]:
         """For each place in the strands, those on either side, or itself at an end."""
         bounds = self.strands.bounds
         places, counts = np.arange(bounds[-1]), np.diff(bounds)
-        return np.maximum(places - 1, np.repeat(bounds[:-1], counts)), np.minimum(places + 1, np.repeat(bounds[1:] - 1, counts))
+        return np.maximum(places - 1, np.repeat(bounds[:-1], counts)), np.minimum(
+            places + 1, np.repeat(bounds[1:] - 1, counts)
+        )
 
     def rivals(self) -> Column:
         rows = np.flatnonzero(self.strands.leaders == np.arange(len(self.clip.scores)))

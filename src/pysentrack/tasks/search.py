@@ -3,15 +3,18 @@
 import heapq
 from collections.abc import Iterable, Iterator
 from numbers import Integral, Real
+from typing import TypeVar
 
 from pysentrack.clip import Clip
-from pysentrack.errors import InputError
+from pysentrack.errors import InputError, UnknownWordError
 from pysentrack.lexicon import LexiconSource
 from pysentrack.match import Match
 from pysentrack.tasks.evidence import match_of
 from pysentrack.tasks.occurrences import every_occurrence
 from pysentrack.tasks.query import query_of
 from pysentrack.threads import thread_count
+
+Tag = TypeVar("Tag")
 
 
 def search(
@@ -28,16 +31,31 @@ def search(
     threads = thread_count(threads)
     several = clips if isinstance(clips, Iterable) and not isinstance(clips, str) else [clips]
 
-    def matches() -> Iterator[tuple[int, Match]]:
-        for number, clip in enumerate(several):
-            query = query_of(clip, sentence, lexicon)
-            plan = query.plan()
-            for found in every_occurrence(plan, query.scene, threads):
-                if (match := match_of(query, plan, found)).confidence >= min_confidence:
-                    yield number, match
+    def matches() -> Iterator[tuple[None, Match]]:
+        unknown, searched = None, False
+        for clip in several:
+            try:
+                query = query_of(clip, sentence, lexicon)
+            except UnknownWordError as error:
+                # It may be a label of another clip, and is then merely never detected in this one.
+                unknown = error
+                continue
+            searched, plan = True, query.plan()
+            found = (match_of(query, plan, one) for one in every_occurrence(plan, query.scene, threads))
+            kept = (match for match in found if match.confidence >= min_confidence)
+            yield from ((None, match) for match in sorted(kept, key=lambda match: (match.start, match.end)))
+        if unknown and not searched:
+            raise unknown
 
-    kept = matches() if top is None else heapq.nlargest(top, matches(), key=lambda pair: pair[1].confidence)
-    return [match for _, match in sorted(kept, key=lambda pair: (pair[0], pair[1].start, pair[1].end))]
+    return [match for _, match in most_confident(matches(), top)]
+
+
+def most_confident(hits: Iterable[tuple[Tag, Match]], top: int | None) -> Iterable[tuple[Tag, Match]]:
+    """The best `top`, or all of them, in the order in which they came."""
+    if top is None:
+        return hits
+    best = heapq.nlargest(top, enumerate(hits), key=lambda numbered: numbered[1][1].confidence)
+    return [hit for _, hit in sorted(best, key=lambda numbered: numbered[0])]
 
 
 def check_limits(min_confidence: float, top: int | None) -> None:

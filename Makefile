@@ -1,0 +1,58 @@
+# Each target sets up what it needs in .venv. It takes Python 3.11 or later, make and a C++20 compiler.
+
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
+export PATH := $(BIN):$(PATH)
+
+CPP := $(wildcard cpp/*/*.cpp cpp/*/*.hpp cpp/include/*/*.hpp)
+NATIVE := $(filter-out cpp/tests/%,$(CPP)) $(wildcard src/pysentrack/*/*.pyx cmake/*) CMakeLists.txt cpp/CMakeLists.txt
+
+.PHONY: demo test test-cpp test-package lint format benchmarks
+
+demo: .venv/built
+	"$(BIN)/pysentrack" demo
+
+test: .venv/built .venv/with-test
+	"$(BIN)/pytest"
+
+# The library by itself: once without OpenMP, and once under the sanitizers.
+test-cpp: .venv/tools
+	cmake -S cpp -B build/serial -G Ninja -DSENTRACK_OPENMP=OFF -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
+	cmake --build build/serial && build/serial/sentrack_tests
+	cmake -S cpp -B build/sanitized -G Ninja -DSENTRACK_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS=-Og
+	cmake --build build/sanitized && build/sanitized/sentrack_tests
+
+test-package: .venv/with-lint
+	.ci/test-package
+
+lint: .venv/with-lint
+	ruff check . && ruff format --check . && mypy && cython-lint src
+	clang-format --dry-run --Werror $(CPP)
+	.ci/tidy $(filter %.cpp,$(CPP))
+
+format: .venv/with-lint
+	ruff check --fix-only . && ruff format . && clang-format -i $(CPP)
+
+benchmarks: .venv/with-benchmarks
+	"$(BIN)/python" -m benchmarks
+
+.venv/tools:
+	$(PYTHON) -m venv .venv
+	$(PIP) scikit-build-core pybind11 cython cmake ninja
+	touch $@
+
+.venv/built: .venv/tools pyproject.toml $(NATIVE)
+	@echo "Installing the dependencies and compiling the engine, which takes a minute or two."
+	$(PIP) --no-build-isolation --editable .
+	touch $@
+
+.venv/with-test .venv/with-lint: .venv/with-%: pyproject.toml | .venv/built
+	$(PIP) --no-build-isolation --editable ".[$*]"
+	touch $@
+
+# ByteTrack's library asks for the OpenCV that needs a display, which would replace the headless one.
+.venv/with-benchmarks: pyproject.toml | .venv/built
+	$(PIP) --no-build-isolation --editable ".[benchmarks]"
+	$(PIP) --no-deps "trackers~=2.6"
+	touch $@

@@ -1,0 +1,3 @@
+from pysentrack.cli import main
+
+main()

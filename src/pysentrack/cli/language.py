@@ -1,0 +1,92 @@
+"""`parse` and `words`."""
+
+import json as json_text
+from typing import TYPE_CHECKING
+
+from pysentrack.cli.console import say
+from pysentrack.cli.options import Json, LexiconName, Sentence
+
+if TYPE_CHECKING:
+    from pysentrack.language import Reading
+
+
+def parse(sentence: Sentence, *, json: Json = False, lexicon: LexiconName = "everyday") -> None:
+    """Show how a sentence is understood: its tree, its participants and its links.
+
+    Of several readings, the first is the one that track and search use.
+    """
+    from pysentrack.tasks.parse import parse as readings_of
+
+    readings = readings_of(sentence, lexicon=lexicon)
+    for number, reading in enumerate(readings, 1):
+        heading = f"Reading {number} of {len(readings)}\n" if len(readings) > 1 else ""
+        say(_as_json(reading) if json else "\n" * (number > 1) + heading + _as_text(reading))
+
+
+def words(*, json: Json = False, lexicon: LexiconName = "everyday") -> None:
+    """List a lexicon's words and what they mean."""
+    from textwrap import fill
+    from typing import get_args
+
+    from pysentrack.cli.reports import columns
+    from pysentrack.lexicon import load_lexicon
+    from pysentrack.vocabulary import Category
+
+    entries = load_lexicon(lexicon).entries
+    if json:
+        for entry in entries:
+            say(
+                json_text.dumps(
+                    {name: getattr(entry, name) for name in ("word", "category", "roles", "forms", "gloss")}
+                )
+            )
+        return
+    sections = []
+    for category in get_args(Category):
+        own = [entry for entry in entries if entry.category == category]
+        glossed = [
+            (entry.word + " X" * (len(entry.roles) - 1), entry.gloss)
+            for entry in own
+            if entry.gloss or category != "noun"
+        ]
+        lines = [f"{category}s".capitalize(), *columns(glossed, indent=2)]
+        if category == "noun":
+            plain = ", ".join(
+                [*sorted(entry.word for entry in own if not entry.gloss), "and any label of the clip"]
+            )
+            lines.append(fill(plain, 100, initial_indent="  ", subsequent_indent="  "))
+        sections += ["\n".join(lines)] if own else []
+    say("\n\n".join(sections))
+
+
+def _as_text(reading: "Reading") -> str:
+    from pysentrack.cli.reports import columns
+
+    people = [
+        (
+            str(index),
+            one.noun,
+            one.role,
+            *["not " + " or ".join(map(str, one.distinct_from)) if one.distinct_from else ""],
+        )
+        for index, one in enumerate(reading.participants)
+    ]
+    joins = {clause.head: f"{clause.joined_by} " for clause in reading.clauses if clause.joined_by}
+    links = [
+        f"  {joins.get(index, '')}{word.word}({', '.join(map(str, word.arguments))})"
+        for index, word in enumerate(reading.words)
+    ]
+    return "\n".join([reading.tree.pretty(), "Participants", *columns(people, indent=2), "Links", *links])
+
+
+def _as_json(reading: "Reading") -> str:
+    return json_text.dumps(
+        {
+            "tree": str(reading.tree),
+            "participants": [vars(one) for one in reading.participants],
+            "words": [
+                {"word": one.word, "arguments": one.arguments, "clause": one.clause} for one in reading.words
+            ],
+            "clauses": [vars(one) for one in reading.clauses],
+        }
+    )

@@ -1,0 +1,60 @@
+"""The band above the picture: the sentence, the verdict and, for a failure, the reason."""
+
+from collections.abc import Collection
+
+from pysentrack.match import Match
+from pysentrack.render import canvas
+from pysentrack.render.canvas import INK, MUTED, NO, PAPER, ROLE_COLOURS, YES, Colour, Font, Image
+from pysentrack.vocabulary import normalise
+from pysentrack.wording import percent
+
+MARGIN = 20
+SENTENCE, VERDICT, DETAIL = Font(26, 500), Font(16, 600), Font(17)
+LEADING = 1.4
+
+
+def caption(match: Match, width: int, underlined: Collection[str] = ()) -> Image:
+    """Each noun has its role's colour, so the sentence is also the key to the boxes."""
+    verdict = f"{'holds' if match else 'does not hold'}  {percent(match.confidence)}"
+    badge_left = width - MARGIN - VERDICT.width(verdict) - 24
+    lines = SENTENCE.wrapped(match.sentence, badge_left - 2 * MARGIN)
+    reason = DETAIL.wrapped(match.reason or "", width - 2 * MARGIN)
+    line_height, reason_height = LEADING * SENTENCE.size, LEADING * DETAIL.size
+    image = canvas.blank(width, round(24 + max(len(lines), 1) * line_height + len(reason) * reason_height))
+
+    y = 12 + line_height / 2
+    canvas.fill(image, (badge_left, y - 14, width - MARGIN, y + 14), YES if match else NO, radius=14)
+    canvas.write(image, verdict, (badge_left + 12, y), VERDICT, PAPER)
+    colours = iter(_colours(match))
+    for line in lines:
+        x = MARGIN
+        for word in line:
+            canvas.write(image, word, (x, y), SENTENCE, next(colours))
+            right = x + SENTENCE.width(word)
+            if normalise(word) in underlined:
+                canvas.fill(image, (x, y + 17, x + SENTENCE.width(word.rstrip(".")), y + 19), NO)
+            x = right + SENTENCE.size // 4
+        y += line_height
+    y += (reason_height - line_height) / 2
+    for row, line in enumerate(reason):
+        canvas.write(image, " ".join(line), (MARGIN, y + row * reason_height), DETAIL, MUTED)
+    return image
+
+
+def _colours(match: Match) -> list[Colour]:
+    """One for each word of the sentence. A noun that is spelled another way ("bike") stays plain."""
+    words = [normalise(word) for word in match.sentence.split()]
+    colours, position = [INK] * len(words), 0
+    for participant in match.participants:
+        noun = normalise(participant.noun)
+        spans = (
+            (first, first + length)
+            for first in range(position, len(words))
+            for length in range(1, min(len(noun.split()), len(words) - first) + 1)
+        )
+        if span := next(
+            ((first, last) for first, last in spans if " ".join(words[first:last]) == noun), None
+        ):
+            first, position = span
+            colours[first:position] = [ROLE_COLOURS[participant.role]] * (position - first)
+    return colours

@@ -1,0 +1,122 @@
+"""The participants' boxes and names, drawn on one frame."""
+
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from pysentrack.clip import Clip
+from pysentrack.match import Match
+from pysentrack.render import canvas
+from pysentrack.render.backdrop import Backdrop
+from pysentrack.render.canvas import INK, PAPER, ROLE_COLOURS, Box, Colour, Font, Image
+from pysentrack.render.tracks import Track
+from pysentrack.vision.video import Frame
+from pysentrack.wording import clock, names
+
+TAG, LABEL = Font(15, 600), Font(13)
+TAG_HEIGHT, DASH = 20, 7
+UNCHOSEN = (120, 128, 146)
+
+
+def fitted(size: tuple[float, float], room: tuple[float, float]) -> tuple[int, int]:
+    """The largest picture of that shape that the room holds."""
+    scale = min(room[0] / size[0], room[1] / size[1])
+    return max(round(scale * size[0]), 64), max(round(scale * size[1]), 64)
+
+
+class Overlay:
+    """Draws at `size`, whatever the size of the footage, so that lines and letters stay sharp."""
+
+    def __init__(self, clip: Clip, match: Match, backdrop: Backdrop, size: tuple[int, int]) -> None:
+        self._clip, self.size, self._every_box = clip, size, backdrop.every_box
+        self._scale = np.tile(np.divide(size, backdrop.size), 2)
+        self._cast = [
+            (name, ROLE_COLOURS[participant.role], Track(participant.track))
+            for name, participant in zip(names(match), match.participants, strict=True)
+        ]
+
+    def draw(self, frame: Frame) -> Image:
+        shrinking = frame.picture.shape[1] > self.size[0]
+        method = cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC
+        image = np.asarray(cv2.resize(frame.picture, self.size, interpolation=method), np.uint8)
+        if self._every_box:
+            self._draw_detections(image, frame.number)
+        present = [
+            (name, colour, self._scaled(place.box), place.seen)
+            for name, colour, track in self._cast
+            if (place := track.at(frame.number))
+        ]
+        for index, (_, colour, box, seen) in enumerate(present):
+            # Two nouns may choose one object, and the second box would hide the first.
+            repeats = sum(earlier[2] == box for earlier in present[:index])
+            left, top, right, bottom = np.add(box, 4 * repeats * np.array([-1, -1, 1, 1])).tolist()
+            _draw_box(image, (left, top, right, bottom), colour, seen)
+        taken = [_draw_tag(image, clock(frame.time), (6, 6), PAPER, INK)]
+        for name, colour, box, _ in present:
+            text = TAG.shortened(name, self.size[0] / 2)
+            spot = self._spot(box, _tag_width(text), taken)
+            taken.append(_draw_tag(image, text, spot, colour, PAPER))
+        return image
+
+    def _scaled(self, box: NDArray[np.float64]) -> Box:
+        """In the output's pixels, and cut at its edge so that every side shows."""
+        left, top, right, bottom = (box * self._scale).clip(1, np.tile(self.size, 2) - 2).tolist()
+        return left, top, right, bottom
+
+    def _draw_detections(self, image: Image, number: int) -> None:
+        """Those of the latest frame that was looked at, the more confident the stronger."""
+        clip = self._clip
+        index = int(np.searchsorted(clip.frames, number, side="right")) - 1
+        if index < 0 or number - clip.frames[index] > max(clip.fps / 2, 1):
+            return
+        for row in range(clip.offsets[index], clip.offsets[index + 1]):
+            box = self._scaled(clip.boxes[row])
+            left, top, right, bottom = (round(edge) for edge in box)
+            region = image[top : bottom + 1, left : right + 1]
+            marked = region.copy()
+            cv2.rectangle(marked, (0, 0), (right - left, bottom - top), UNCHOSEN[::-1])
+            label = clip.labels[clip.classes[row]]
+            if clip.scores[row] >= 0.5 and LABEL.width(label) < right - left - 4:
+                canvas.write(marked, label, (4, bottom - top - 10), LABEL, UNCHOSEN)
+            strength = 0.35 + 0.65 * clip.scores[row]
+            region[:] = cv2.addWeighted(marked, strength, region, 1 - strength, 0)
+
+    def _spot(self, box: Box, width: int, taken: list[Box]) -> tuple[float, float]:
+        """The top left of a tag that touches the box, inside the picture, and clear of others if it can be."""
+        left, top, right, bottom = box
+        spots = [
+            (min(max(x, 0), self.size[0] - width - 1), y)
+            for y in (top - TAG_HEIGHT - 1, bottom + 1, top, top + TAG_HEIGHT + 1, bottom - TAG_HEIGHT)
+            for x in (left - 1, right + 1 - width)
+            if 0 <= y < self.size[1] - TAG_HEIGHT
+        ] or [(0, 0)]
+
+        def clashes(spot: tuple[float, float]) -> int:
+            x, y = spot
+            return sum(
+                x < x2 and x1 < x + width and y < y2 and y1 < y + TAG_HEIGHT for x1, y1, x2, y2 in taken
+            )
+
+        return min(spots, key=clashes)
+
+
+def _draw_box(image: Image, box: Box, colour: Colour, solid: bool) -> None:
+    for start, end in pairwise(np.array(canvas.corners(box))):
+        # An odd number of pieces puts a dash at both corners.
+        pieces = 1 if solid else 2 * int(np.abs(end - start).max() / DASH / 2) + 1
+        for (x1, y1), (x2, y2) in np.sort(np.linspace(start, end, pieces + 1).reshape(-1, 2, 2), axis=1):
+            canvas.fill(image, (x1 - 1, y1 - 1, x2 + 1, y2 + 1), colour)
+
+
+def _tag_width(text: str) -> int:
+    return TAG.width(text) + 10
+
+
+def _draw_tag(image: Image, text: str, spot: tuple[float, float], ground: Colour, ink: Colour) -> Box:
+    x, y = spot
+    box = x, y, x + _tag_width(text), y + TAG_HEIGHT
+    canvas.fill(image, box, ground)
+    canvas.write(image, text, (x + 5, y + TAG_HEIGHT / 2), TAG, ink)
+    return box
