@@ -28,23 +28,17 @@ class Episode:
     frames: range
 
     def pair_frames(self) -> set[tuple[str, tuple[str, ...], int]]:
-        return {
-            (self.clip, pair, frame) for pair in combinations(sorted(self.people), 2) for frame in self.frames
-        }
+        return {(self.clip, pair, frame) for pair in combinations(sorted(self.people), 2) for frame in self.frames}
 
     def meets(self, other: "Episode") -> bool:
-        overlaps = (
-            self.frames.start < other.frames.stop + GRACE and other.frames.start < self.frames.stop + GRACE
-        )
+        overlaps = self.frames.start < other.frames.stop + GRACE and other.frames.start < self.frames.stop + GRACE
         return self.clip == other.clip and self.people <= other.people and overlaps
 
 
 def labelled(situation: str) -> list[Episode]:
     return [
         Episode(
-            row["clip"],
-            frozenset(row["true_ids"].split()),
-            range(int(row["first_frame"]), int(row["last_frame"]) + 1),
+            row["clip"], frozenset(row["true_ids"].split()), range(int(row["first_frame"]), int(row["last_frame"]) + 1)
         )
         for row in rows(DATA / "caviar" / "events.csv")
         if row["situation"] == situation
@@ -107,9 +101,7 @@ def event_scores(situation: str) -> tuple[int, int, int]:
 
 def main() -> None:
     for situation, sentence in BY_FRAME.items():
-        print(
-            sentence, "Precision {:.3f}, recall {:.3f}, F1 {:.3f}".format(*frame_scores(situation, lobby()))
-        )
+        print(sentence, "Precision {:.3f}, recall {:.3f}, F1 {:.3f}".format(*frame_scores(situation, lobby())))
     for situation, sentence in BY_EVENT.items():
         print(sentence, "Found {} of {}, with {} false alarms".format(*event_scores(situation)))
 

@@ -21,9 +21,7 @@ def score(*, pixels: bool) -> Score:
     result = Score()
     for (name, sentence), events in footage.labelled().items():
         clip = footage.clip(name, pixels=pixels)
-        if clip.hue is None and any(
-            word.entry.category == "adjective" for word in pst.parse(sentence)[0].words
-        ):
+        if clip.hue is None and any(word.entry.category == "adjective" for word in pst.parse(sentence)[0].words):
             result.skipped.append(f"{name}: {sentence}")
             continue
         missed, spare = footage.pair_off(events, pst.search(clip, sentence))
@@ -40,9 +38,7 @@ def score(*, pixels: bool) -> Score:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--stored", action="store_true", help="use the stored detections even where there is a video"
-    )
+    parser.add_argument("--stored", action="store_true", help="use the stored detections even where there is a video")
     result = score(pixels=not parser.parse_args().stored)
     print(f"Events found: {result.events - len(result.missed)} of {result.events}")
     print(f"False sentences that hold: {len(result.held)} of {result.false_sentences}")

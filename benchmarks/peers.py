@@ -33,10 +33,7 @@ def end_scores(lattice: Lattice, end: str) -> np.ndarray:
 
 def outer_sum(tables: Sequence[tuple[np.ndarray, list[int]]], rank: int) -> np.ndarray:
     """Each table lies along the axes given with it."""
-    spread = (
-        np.moveaxis(table[(..., *[None] * (rank - len(axes)))], range(len(axes)), axes)
-        for table, axes in tables
-    )
+    spread = (np.moveaxis(table[(..., *[None] * (rank - len(axes)))], range(len(axes)), axes) for table, axes in tables)
     return reduce(np.add, spread, np.zeros([1] * rank))
 
 

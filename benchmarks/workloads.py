@@ -78,9 +78,7 @@ class _Stage:
 
     def tracker(self, reach: float) -> Tracker:
         random, shape = self.random, (self.frames, self.boxes)
-        places = random.uniform(0, 10, (self.boxes, 2)) + np.cumsum(
-            random.normal(0, 0.03, (*shape, 2)), axis=0
-        )
+        places = random.uniform(0, 10, (self.boxes, 2)) + np.cumsum(random.normal(0, 0.03, (*shape, 2)), axis=0)
         squares = np.square(places[:-1, :, None] - places[1:, None, :]).sum(-1)
         strengths = np.append([0.6, 0.9], random.uniform(0.1, 0.95, self.boxes)[2:])
         detection = np.log(strengths * random.uniform(0.7, 1, shape))

@@ -86,10 +86,7 @@ def enumerated_posteriors(lattice):
         [tally(word.output.shape[:2], frames, own) for word, own in words],
         [tally(word.transition.shape, own[:, :-1], own[:, 1:]) for word, own in words],
         [tally(word.output.shape, frames, own, *detections[list(word.args)]) for word, own in words],
-        [
-            tally(one.detection.shape, frames, own)
-            for one, own in zip(lattice.trackers, detections, strict=True)
-        ],
+        [tally(one.detection.shape, frames, own) for one, own in zip(lattice.trackers, detections, strict=True)],
     )
 
 
@@ -109,10 +106,7 @@ def chained(seed, frames, boxes, participants):
         for _ in range(participants)
     ]
     still = np.zeros(1), np.zeros((1, 1)), np.zeros(1)
-    words = [
-        Word((i, i + 1), *still, random.normal(size=(frames, 1, boxes, boxes)))
-        for i in range(participants - 1)
-    ]
+    words = [Word((i, i + 1), *still, random.normal(size=(frames, 1, boxes, boxes))) for i in range(participants - 1)]
     return Lattice(trackers, words)
 
 

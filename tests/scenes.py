@@ -4,6 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from pysentrack.simulation import CLEAN, Footage, Script, detect
+from pysentrack.simulation.props import COLOURS
 
 
 class Case(NamedTuple):
@@ -14,6 +15,10 @@ class Case(NamedTuple):
 
 
 CASES = {}
+SECTION_SEVEN = (
+    "The person to the left of the chair carried the backpack to the right of the traffic cone "
+    "towards the stool to the left of the person"
+)
 
 
 def case(true, false, width=8):
@@ -82,9 +87,7 @@ def errand(script):
     script.add("stool", 0.6)
     script.add("chair", 8, colour="brown")
     bag = script.add("backpack", 3.5, colour="red")
-    script.add("person", 1.4).wait(1).pick_up(bag).wait(1).walk_to(6.3).wait(1).put_down().wait(1).leave(
-        bag, to=2
-    )
+    script.add("person", 1.4).wait(1).pick_up(bag).wait(1).walk_to(6.3).wait(1).put_down().wait(1).leave(bag, to=2)
 
 
 @case(
@@ -120,19 +123,36 @@ def crossing(script):
 
 
 @case(
-    "A person ran\nA person moved quickly\nA person chased another person\nA person followed another person",
-    "A person walked with another person\nA person moved slowly\nA person met another person\nThe red person chased the blue person",
+    """
+    A person ran
+    A person moved quickly
+    A person chased another person
+    A person followed another person
+    """,
+    """
+    A person walked with another person
+    A person moved slowly
+    A person met another person
+    The red person chased the blue person
+    """,
     width=16,
 )
 def chase(script):
-    script.add("person", 1, colour="blue").wait(1).follow(
-        script.add("person", 4, colour="red"), to=15, pace=3
-    )
+    script.add("person", 1, colour="blue").wait(1).follow(script.add("person", 4, colour="red"), to=15, pace=3)
 
 
 @case(
-    "The blue person followed the red person\nA person walked while another person walked",
-    "The red person followed the blue person\nA person chased another person\nA person walked with another person\nA person passed another person\nA person approached another person",
+    """
+    The blue person followed the red person
+    A person walked while another person walked
+    """,
+    """
+    The red person followed the blue person
+    A person chased another person
+    A person walked with another person
+    A person passed another person
+    A person approached another person
+    """,
     width=12,
 )
 def single_file(script):
@@ -140,8 +160,13 @@ def single_file(script):
 
 
 @case(
-    "A person walked with another person",
-    "A person followed another person\nA person passed another person",
+    """
+    A person walked with another person
+    """,
+    """
+    A person followed another person
+    A person passed another person
+    """,
     width=10,
 )
 def stroll(script):
@@ -149,8 +174,17 @@ def stroll(script):
 
 
 @case(
-    "A person met another person\nA person approached another person and then stopped\nA person is next to another person",
-    "A person walked with another person\nA person followed another person\nA person carried another person\nA person passed another person",
+    """
+    A person met another person
+    A person approached another person and then stopped
+    A person is next to another person
+    """,
+    """
+    A person walked with another person
+    A person followed another person
+    A person carried another person
+    A person passed another person
+    """,
     width=10,
 )
 def meeting(script):
@@ -158,8 +192,14 @@ def meeting(script):
 
 
 @case(
-    "A person passed another person",
-    "A person met another person\nA person walked with another person\nA person followed another person",
+    """
+    A person passed another person
+    """,
+    """
+    A person met another person
+    A person walked with another person
+    A person followed another person
+    """,
     width=10,
 )
 def strangers(script):
@@ -168,8 +208,17 @@ def strangers(script):
 
 
 @case(
-    "The person rode the bicycle\nThe person rode the bike leftwards\nThe vehicle moved",
-    "The bicycle rode the person\nThe person carried the bicycle\nThe person picked up the bicycle\nThe person held the bicycle",
+    """
+    The person rode the bicycle
+    The person rode the bike leftwards
+    The vehicle moved
+    """,
+    """
+    The bicycle rode the person
+    The person carried the bicycle
+    The person picked up the bicycle
+    The person held the bicycle
+    """,
     width=12,
 )
 def ride(script):
@@ -177,8 +226,24 @@ def ride(script):
 
 
 @case(
-    "A person stood\nA big object is to the right of a small object\nA ball is above a chair\nA chair is below a ball\nA person is far from a ball",
-    "A person moved\nA person approached the chair\nA person moved away from the chair\nA person picked up the backpack\nA person held the backpack\nA person met another person\nA chair is above a ball\nA person is near a ball\nA small chair",
+    """
+    A person stood
+    A big object is to the right of a small object
+    A ball is above a chair
+    A chair is below a ball
+    A person is far from a ball
+    """,
+    """
+    A person moved
+    A person approached the chair
+    A person moved away from the chair
+    A person picked up the backpack
+    A person held the backpack
+    A person met another person
+    A chair is above a ball
+    A person is near a ball
+    A small chair
+    """,
 )
 def leaning(script):
     script.add("sports ball", 6.5, lift=1.6)
@@ -188,27 +253,37 @@ def leaning(script):
 
 
 @case(
-    "The person picked up the backpack quickly\nThe person quickly put down the backpack",
-    "The person picked up the backpack slowly",
+    """
+    The person picked up the backpack quickly
+    The person quickly put down the backpack
+    """,
+    """
+    The person picked up the backpack slowly
+    """,
 )
 def snatch(script):
     script.add("person", 3).wait(1).pick_up(script.add("backpack", 3.5), pace=2).wait(2).put_down(pace=2)
 
 
 @case(
-    "The person picked up the backpack slowly\nThe person carried the backpack slowly",
-    "The person picked up the backpack quickly\nThe person carried the backpack quickly",
+    """
+    The person picked up the backpack slowly
+    The person carried the backpack slowly
+    """,
+    """
+    The person picked up the backpack quickly
+    The person carried the backpack quickly
+    """,
 )
 def heave(script):
-    script.add("person", 3).wait(1).pick_up(script.add("backpack", 3.5), pace=0.45).wait(2).walk_to(
-        6, pace=0.5
-    )
+    script.add("person", 3).wait(1).pick_up(script.add("backpack", 3.5), pace=0.45).wait(2).walk_to(6, pace=0.5)
 
 
 @case(
-    "The person to the left of the chair carried the backpack to the right of the traffic cone towards the stool to the left of the person",
-    "The person to the left of the chair carried the backpack to the left of the traffic cone towards the stool to the left of the person\n"
-    "The person to the left of the chair carried the backpack to the right of the traffic cone towards the stool to the right of another person",
+    SECTION_SEVEN,
+    SECTION_SEVEN.replace("right of the traffic", "left of the traffic")
+    + "\n"
+    + SECTION_SEVEN.replace("left of the person", "right of another person"),
     width=12,
 )
 def section_seven(script):
@@ -217,3 +292,35 @@ def section_seven(script):
     script.add("stool", 9)
     script.add("person", 11)
     script.add("person", 2.5).holding(script.add("backpack", 0)).wait(1).walk_to(8)
+
+
+_SWATCHES = dict(
+    zip(COLOURS, ["bowl", "book", "cake", "clock", "kite", "vase", "tie", "bed", "tv", "oven", "sink"], strict=True)
+)
+
+
+@case(
+    "\n".join(f"The {noun} is {colour}" for colour, noun in _SWATCHES.items()),
+    "\n".join(f"A {other} {noun}" for colour, noun in _SWATCHES.items() for other in COLOURS if other != colour),
+    width=12,
+)
+def swatches(script):
+    for place, (colour, noun) in enumerate(_SWATCHES.items(), 1):
+        script.add(noun, place, colour=colour, size=(0.7, 0.7)).wait(2)
+
+
+@case(
+    """
+    A person entered the bus
+    A person stood in the bus
+    A person entered the bus and then exited it
+    """,
+    """
+    A bus entered a person
+    A person exited the bus and then entered it
+    """,
+    width=12,
+)
+def boarding(script):
+    script.add("bus", 6, size=(4, 2.6), depth=-0.3)
+    script.add("person", 1).wait(1).walk_to(6).wait(2).walk_to(11)

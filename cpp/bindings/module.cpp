@@ -48,8 +48,7 @@ Lattice view(const Given& given) {
 template <class Value>
 py::array_t<Value> adopt(std::vector<Value>& values, const std::vector<std::size_t>& shape) {
     auto owned = std::make_unique<std::vector<Value>>(std::move(values));
-    const py::capsule owner(owned.get(),
-                            [](void* pointer) { delete static_cast<std::vector<Value>*>(pointer); });
+    const py::capsule owner(owned.get(), [](void* pointer) { delete static_cast<std::vector<Value>*>(pointer); });
     return py::array_t<Value>(shape, owned.release()->data(), owner);
 }
 
@@ -120,12 +119,10 @@ PYBIND11_MODULE(_core, module) {
         .def_readwrite("method", &Options::method)
         .def_readwrite("kernel", &Options::kernel);
     module.def("viterbi", [](const std::vector<Given>& lattices, const Options& options) {
-        return run(lattices, options,
-                   [](const auto& some, const Options& own) { return viterbi(some, own); });
+        return run(lattices, options, [](const auto& some, const Options& own) { return viterbi(some, own); });
     });
     module.def("forward_backward", [](const std::vector<Given>& lattices, const Options& options) {
-        return run(lattices, options,
-                   [](const auto& some, const Options& own) { return forward_backward(some, own); });
+        return run(lattices, options, [](const auto& some, const Options& own) { return forward_backward(some, own); });
     });
     module.def("kernel_names", kernel_names);
     module.def("compiler", compiler);

@@ -8,8 +8,8 @@ Axis::Axis(std::size_t variable, const Tracker& tracker, std::span<const double>
     : variable_(variable), frames_(tracker.detection.shape[0]), tracker_(&tracker) {
     const std::size_t boxes = tracker.detection.shape[1];
     for (std::size_t frame = 0; frame < frames_; ++frame) {
-        const auto allowed = std::ranges::count_if(unary.subspan(frame * boxes, boxes),
-                                                   [](double x) { return x > kForbidden; });
+        const auto allowed =
+            std::ranges::count_if(unary.subspan(frame * boxes, boxes), [](double x) { return x > kForbidden; });
         size_ = std::max(size_, static_cast<std::size_t>(allowed));
     }
     if (size_ == boxes) {

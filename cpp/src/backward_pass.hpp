@@ -148,8 +148,8 @@ private:
             for (std::size_t from = 0; from < count; ++from) {
                 flow[from] = weight[from] == Arithmetic::kZero
                                  ? weight[from]
-                                 : Arithmetic::times(kernels_.dot(before + from * stride, after + to * stride,
-                                                                  stride, batches, count * stride),
+                                 : Arithmetic::times(kernels_.dot(before + from * stride, after + to * stride, stride,
+                                                                  batches, count * stride),
                                                      weight[from]);
             }
         });
@@ -161,15 +161,14 @@ private:
     // Returns the sum over the frame's nodes of alpha times beta.
     double count_nodes(std::size_t frame, const double* alpha, const double* beta) {
         const std::size_t rows = grid_.layout().rows(), chunks = sums_.size();
-        context_.team.run(
-            chunks, 4 * grid_.size() * stencils_.size() / chunks,
-            [&](std::size_t chunk, std::size_t /*thread*/) {
-                for (std::size_t index = 0; index < stencils_.size(); ++index) {
-                    std::fill_n(sums_[chunk].values(index), stencils_[index].size(), Arithmetic::kZero);
-                }
-                kernels_.marginalise(sums_[chunk].rows(rows * chunk / chunks, rows * (chunk + 1) / chunks),
-                                     alpha, beta);
-            });
+        context_.team.run(chunks, 4 * grid_.size() * stencils_.size() / chunks,
+                          [&](std::size_t chunk, std::size_t /*thread*/) {
+                              for (std::size_t index = 0; index < stencils_.size(); ++index) {
+                                  std::fill_n(sums_[chunk].values(index), stencils_[index].size(), Arithmetic::kZero);
+                              }
+                              kernels_.marginalise(
+                                  sums_[chunk].rows(rows * chunk / chunks, rows * (chunk + 1) / chunks), alpha, beta);
+                          });
         double total = Arithmetic::kZero;
         for (std::size_t index = 0; index < stencils_.size(); ++index) {
             double* sums = sums_[0].values(index);

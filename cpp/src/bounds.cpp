@@ -16,8 +16,8 @@ std::vector<Part> groups_of(const Model& model, const Part& part) {
     std::vector<Part> groups;
     for (const Factor* factor : factors) {
         const std::vector<const Axis*> scope = model.scope(*factor);
-        auto group = std::ranges::find_if(
-            groups, [&](const Part& one) { return std::ranges::includes(one.axes, scope); });
+        auto group =
+            std::ranges::find_if(groups, [&](const Part& one) { return std::ranges::includes(one.axes, scope); });
         if (group == groups.end()) {
             group = groups.insert(group, {.axes = scope, .factors = {}});
         }
@@ -51,8 +51,7 @@ void Bound::retreat(std::size_t step, const double* after, double* out) {
         grid_.combine(step, after, MaxDouble::kZero, MaxDouble::kOne, out + axes * size);
     }
     for (std::size_t index = axes; index-- > 0;) {
-        grid_.advance(step, layout().place_of(group_.axes[index]), out + (index + 1) * size,
-                      out + index * size);
+        grid_.advance(step, layout().place_of(group_.axes[index]), out + (index + 1) * size, out + index * size);
     }
 }
 
@@ -74,8 +73,7 @@ std::deque<Bound> bounds_of(const Context& context, const std::vector<Part>& gro
         for (const Axis* axis : group.axes) {
             shares.push_back(1 / uses[axis->variable()]);
         }
-        bounds.emplace_back(context, group, shares,
-                            static_cast<std::size_t>(budget * step_size(group) / total));
+        bounds.emplace_back(context, group, shares, static_cast<std::size_t>(budget * step_size(group) / total));
     }
     return bounds;
 }

@@ -72,8 +72,7 @@ double peak_rate(const std::string& kernel) {
     for (int attempt = 0; attempt < kTries; ++attempt) {
         const auto start = std::chrono::steady_clock::now();
         const double done = choose_kernels(kernel).spin(kRounds);
-        best = std::max(
-            best, done / std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        best = std::max(best, done / std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
     return best;
 }

@@ -21,8 +21,7 @@ bool fits_dense(const Context& context, const Part& part);
 
 // Visits only nodes that might lie on the best path, or at most `beam` of them if that is not 0. Gives
 // nothing if they do not fit in memory, or would take more than about `patience` nanoseconds.
-std::optional<Route> decode_pruned(const Context& context, const Part& part, std::size_t beam,
-                                   double patience);
+std::optional<Route> decode_pruned(const Context& context, const Part& part, std::size_t beam, double patience);
 
 // By whichever way the options and the part call for. Throws InputError if neither fits in memory.
 Route decode(const Context& context, const Part& part, const Options& options);

@@ -41,8 +41,7 @@ public:
             const Edges& edges = edges_[place];
             Real best = Arithmetic::kZero;
             for (std::size_t index = 0; index < edges.sources.size(); ++index) {
-                const Real score =
-                    scores[edges.sources[index] * layout_.strides[place]] + edges.weights[index];
+                const Real score = scores[edges.sources[index] * layout_.strides[place]] + edges.weights[index];
                 if (score > best) {
                     best = score;
                     slots_[place] = edges.sources[index];
@@ -64,8 +63,7 @@ private:
         edges.sources.clear();
         logs_.clear();
         for (std::uint32_t from = 0; from < layout_.axes[place]->size(); ++from) {
-            if (const double score = layout_.axes[place]->edge(step, from, slots_[place]);
-                score > kForbidden) {
+            if (const double score = layout_.axes[place]->edge(step, from, slots_[place]); score > kForbidden) {
                 edges.sources.push_back(from);
                 logs_.push_back(score);
             }
@@ -80,20 +78,19 @@ private:
         const std::size_t stride = layout_.strides[place];
         const std::uint32_t starts[] = {0, static_cast<std::uint32_t>(edges.sources.size())};
         const std::size_t work = std::min(stride, kTaskColumns) * edges.sources.size() * kWorkOfAColdRead;
-        context_.team.run(divided_up(stride, kTaskColumns), work,
-                          [&](std::size_t task, std::size_t /*thread*/) {
-                              const std::size_t column = task * kTaskColumns;
-                              (context_.kernels.*Arithmetic::kKernels)
-                                  .multiply_sparse({.starts = starts,
-                                                    .sources = edges.sources.data(),
-                                                    .weights = edges.weights.data(),
-                                                    .vectors = scores + column,
-                                                    .out = best_[place].data() + column,
-                                                    .stride = stride,
-                                                    .rows = 1,
-                                                    .columns = std::min(kTaskColumns, stride - column),
-                                                    .batches = 1});
-                          });
+        context_.team.run(divided_up(stride, kTaskColumns), work, [&](std::size_t task, std::size_t /*thread*/) {
+            const std::size_t column = task * kTaskColumns;
+            (context_.kernels.*Arithmetic::kKernels)
+                .multiply_sparse({.starts = starts,
+                                  .sources = edges.sources.data(),
+                                  .weights = edges.weights.data(),
+                                  .vectors = scores + column,
+                                  .out = best_[place].data() + column,
+                                  .stride = stride,
+                                  .rows = 1,
+                                  .columns = std::min(kTaskColumns, stride - column),
+                                  .batches = 1});
+        });
     }
 
     const Context& context_;
@@ -135,13 +132,13 @@ std::optional<Route> decode_in(const Context& context, const Part& part) {
 
 }  // namespace
 
-bool fits_dense(const Context& context, const Part& part) {
-    return ForwardPass<MaxSingle>::fits(context, part);
-}
+bool fits_dense(const Context& context, const Part& part) { return ForwardPass<MaxSingle>::fits(context, part); }
 
 std::optional<Route> decode_dense(const Context& context, const Part& part) {
-    std::optional<Route> route = decode_in<MaxSingle>(context, part);
-    return route ? route : decode_in<MaxDouble>(context, part);
+    if (std::optional<Route> route = decode_in<MaxSingle>(context, part)) {
+        return route;
+    }
+    return decode_in<MaxDouble>(context, part);
 }
 
 }  // namespace sentrack

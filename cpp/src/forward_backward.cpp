@@ -51,10 +51,7 @@ void project(const Factor& factor, const double* table, const Factor::Index& ont
 class Counter {
 public:
     Counter(const Context& context, const Lattice& lattice, const Options& options)
-        : context_(context),
-          lattice_(lattice),
-          options_(options),
-          result_(zeros(lattice, context.model.constant())) {}
+        : context_(context), lattice_(lattice), options_(options), result_(zeros(lattice, context.model.constant())) {}
 
     Posteriors run() && {
         for (const Part& part : context_.model.parts()) {
@@ -152,8 +149,7 @@ private:
                 out[frame * (out.size() / frames) + axis.member(frame, 0)] = 1;
             }
             if (axis.size() == 1 && axis.is_word()) {
-                result_.transitions[axis.variable() - lattice_.trackers.size()][0] =
-                    static_cast<double>(frames - 1);
+                result_.transitions[axis.variable() - lattice_.trackers.size()][0] = static_cast<double>(frames - 1);
             }
         }
     }
@@ -163,8 +159,8 @@ private:
         const Model& model = context_.model;
         const std::vector<const Axis*> scope = model.scope(factor);
         for (std::size_t frame = 0; frame < model.frames(); ++frame) {
-            double* out = &result_.outputs[factor.source][frame * factor.frame_size] +
-                          model.fixed_offset(factor, frame);
+            double* out =
+                &result_.outputs[factor.source][frame * factor.frame_size] + model.fixed_offset(factor, frame);
             if (scope.empty()) {
                 *out = 1;
                 continue;
@@ -193,16 +189,14 @@ Posteriors forward_backward(const Lattice& lattice, const Options& options) {
     }
     const Model model(lattice);
     Team team(options);
-    const Context context{
-        .model = model, .kernels = kernels, .team = team, .memory_limit = options.memory_limit};
+    const Context context{.model = model, .kernels = kernels, .team = team, .memory_limit = options.memory_limit};
     return Counter(context, lattice, options).run();
 }
 
 std::vector<Posteriors> forward_backward(std::span<const Lattice> lattices, const Options& options) {
     std::vector<Posteriors> results(lattices.size());
-    run_batch(lattices.size(), options, [&](std::size_t index, const Options& own) {
-        results[index] = forward_backward(lattices[index], own);
-    });
+    run_batch(lattices.size(), options,
+              [&](std::size_t index, const Options& own) { results[index] = forward_backward(lattices[index], own); });
     return results;
 }
 

@@ -24,8 +24,8 @@ public:
           grid_(context, part, Direction::forward),
           stages_(grid_.layout().stages(0, part.axes.size())),
           tape_(frames_ + 1, grid_.size(),
-                std::min(kBudget, context.memory_limit -
-                                      static_cast<std::size_t>(least_bytes(context, part, further_grids)))),
+                std::min(kBudget,
+                         context.memory_limit - static_cast<std::size_t>(least_bytes(context, part, further_grids)))),
           spare_(grid_.size()),
           other_spare_(grid_.size()),
           peaks_(frames_ + 1, Arithmetic::kZero),
@@ -38,8 +38,7 @@ public:
     // The weight of all paths up to each node of a step, relative to the peak of the step before.
     // Read the steps from the last to the first.
     const Real* at(std::size_t step) {
-        return tape_.at(
-            step, [this](std::size_t next, const Real* before, Real* out) { advance(next, before, out); });
+        return tape_.at(step, [this](std::size_t next, const Real* before, Real* out) { advance(next, before, out); });
     }
 
     // The largest weight of a step that has been computed.

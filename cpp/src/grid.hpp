@@ -60,17 +60,15 @@ public:
     using Real = typename Arithmetic::Real;
 
     // `shares` scales the edges of each of the part's axes, and is all 1 if empty.
-    Grid(const Context& context, const Part& part, Direction direction,
-         const std::vector<double>& shares = {})
+    Grid(const Context& context, const Part& part, Direction direction, const std::vector<double>& shares = {})
         : context_(context),
           layout_(part),
           stencils_(stencils_of(context.model, layout_, part)),
           tables_(layout_, stencils_) {
         for (std::size_t place = 0; place < layout_.axes.size(); ++place) {
-            const auto index = static_cast<std::size_t>(std::ranges::find(part.axes, layout_.axes[place]) -
-                                                        part.axes.begin());
-            matrices_.emplace_back(context.kernels, layout_, place, direction,
-                                   shares.empty() ? 1 : shares[index]);
+            const auto index =
+                static_cast<std::size_t>(std::ranges::find(part.axes, layout_.axes[place]) - part.axes.begin());
+            matrices_.emplace_back(context.kernels, layout_, place, direction, shares.empty() ? 1 : shares[index]);
             lone_stages_.push_back(layout_.stages(place, place + 1)[0]);
         }
         for (std::size_t thread = 0; thread < context.team.threads(); ++thread) {
@@ -115,11 +113,11 @@ public:
     // `advance` along the last stage, and `combine` with no floor while its tiles are in the cache.
     Combined finish(std::size_t frame, const Stage& stage, const Real* in, Real scale, Real* out) {
         const auto [shift, work] = prepare(frame, stage);
-        Combined combined = combine_after(frame, stage, work, Arithmetic::kZero, scale, out,
-                                          [&](std::size_t task, std::size_t thread) {
-                                              apply(stage, task, thread, in, out);
-                                              return out;
-                                          });
+        Combined combined =
+            combine_after(frame, stage, work, Arithmetic::kZero, scale, out, [&](std::size_t task, std::size_t thread) {
+                apply(stage, task, thread, in, out);
+                return out;
+            });
         combined.shift += shift;
         return combined;
     }
@@ -176,27 +174,25 @@ private:
 
     // source(task, thread) gives the grid to read, for each task of a stage that ends with the last axis.
     template <class Source>
-    Combined combine_after(std::size_t frame, const Stage& stage, std::size_t work, Real floor, Real scale,
-                           Real* out, const Source& source) {
+    Combined combine_after(std::size_t frame, const Stage& stage, std::size_t work, Real floor, Real scale, Real* out,
+                           const Source& source) {
         double shift = 0;
         for (std::size_t index = 0; index < stencils_.size(); ++index) {
             const Factor& factor = stencils_[index].factor();
             logs_.resize(std::max(logs_.size(), stencils_[index].size()));
-            stencils_[index].for_each(frame,
-                                      [logs = logs_.data(), data = factor.data + frame * factor.frame_size](
-                                          std::size_t entry, std::ptrdiff_t offset) {
-                                          logs[entry] = offset < 0 ? 0 : data[offset];
-                                      });
-            shift += convert<Arithmetic>(context_.kernels, logs_.data(), stencils_[index].size(),
-                                         tables_.values(index));
+            stencils_[index].for_each(
+                frame, [logs = logs_.data(), data = factor.data + frame * factor.frame_size](
+                           std::size_t entry, std::ptrdiff_t offset) { logs[entry] = offset < 0 ? 0 : data[offset]; });
+            shift +=
+                convert<Arithmetic>(context_.kernels, logs_.data(), stencils_[index].size(), tables_.values(index));
         }
         peaks_.resize(stage.tasks);
         work += stage.group * stage.height * 2 * (stencils_.size() + 2);
         const std::size_t rows = layout_.rows(), height = stage.group * stage.height / layout_.columns();
         context_.team.run(stage.tasks, work, [&](std::size_t task, std::size_t thread) {
             const Rows<Real> some = tables_.rows(task * height, std::min(rows, (task + 1) * height));
-            peaks_[task] = (context_.kernels.*Arithmetic::kKernels)
-                               .combine(some, source(task, thread), floor, scale, out);
+            peaks_[task] =
+                (context_.kernels.*Arithmetic::kKernels).combine(some, source(task, thread), floor, scale, out);
         });
         return {.peak = std::ranges::max(peaks_), .shift = shift};
     }

@@ -22,10 +22,9 @@ void in_vectors(std::size_t first, std::size_t last, const Body& body) {
 }
 
 // Height x Width accumulators stay in registers. A second vector begins `gap` columns after the first.
-template <class Ring, std::size_t Lanes, std::size_t Height, std::size_t Width,
-          class Real = typename Ring::Real>
-[[gnu::always_inline]] inline void multiply_tile(const Product<Real>& p, const Real* scalars,
-                                                 const Real* vectors, std::size_t gap, Real* out) {
+template <class Ring, std::size_t Lanes, std::size_t Height, std::size_t Width, class Real = typename Ring::Real>
+[[gnu::always_inline]] inline void multiply_tile(const Product<Real>& p, const Real* scalars, const Real* vectors,
+                                                 std::size_t gap, Real* out) {
     Vector<Real, Lanes> sums[Height][Width];
     const auto accumulate = [&](auto add) {
         Vector<Real, Lanes> loaded[Width];
@@ -55,8 +54,8 @@ template <class Ring, std::size_t Lanes, std::size_t Height, std::size_t Width,
 }
 
 template <class Ring, std::size_t Lanes, std::size_t Width, class Real = typename Ring::Real>
-[[gnu::always_inline]] inline void multiply_strip(const Product<Real>& p, const Real* vectors,
-                                                  std::size_t gap, Real* out) {
+[[gnu::always_inline]] inline void multiply_strip(const Product<Real>& p, const Real* vectors, std::size_t gap,
+                                                  Real* out) {
     constexpr std::size_t kTallest = 6;
     std::size_t row = 0;
     const auto tiles = [&]<std::size_t Height>() {
@@ -97,8 +96,7 @@ void multiply(const Product<Real>& product) {
 }
 
 template <class Ring, std::size_t Lanes, std::size_t Width, class Real = typename Ring::Real>
-[[gnu::always_inline]] inline void multiply_sparse_strip(const SparseProduct<Real>& p, const Real* vectors,
-                                                         Real* out) {
+[[gnu::always_inline]] inline void multiply_sparse_strip(const SparseProduct<Real>& p, const Real* vectors, Real* out) {
     for (std::size_t row = 0; row < p.rows; ++row) {
         Vector<Real, Lanes> sums[Width];
         for (auto& sum : sums) {
@@ -147,89 +145,84 @@ template <class Ring, class Body>
 void in_tiles(const Rows<typename Ring::Real>& rows, const Body& body) {
     constexpr std::size_t kHeight = 4, kBand = 64;
     for (std::size_t top = rows.first; top < rows.last; top += kBand) {
-        const std::size_t bottom = top + kBand < rows.last ? top + kBand : rows.last;
-        in_vectors<Ring::kLanes>(
-            0, rows.columns, [&]<std::size_t Lanes>(std::size_t first, std::size_t count) {
-                for (std::size_t column = first; column < first + count * Lanes; column += Lanes) {
-                    const std::size_t middle = bottom - (bottom - top) % kHeight;
-                    body.template operator()<Lanes, kHeight>(top, middle, column);
-                    body.template operator()<Lanes, 1>(middle, bottom, column);
-                }
-            });
+        const std::size_t end = top + kBand < rows.last ? top + kBand : rows.last;
+        in_vectors<Ring::kLanes>(0, rows.columns, [&]<std::size_t Lanes>(std::size_t first, std::size_t count) {
+            for (std::size_t column = first; column < first + count * Lanes; column += Lanes) {
+                const std::size_t split = end - (end - top) % kHeight;
+                body.template operator()<Lanes, kHeight>(top, split, column);
+                body.template operator()<Lanes, 1>(split, end, column);
+            }
+        });
     }
 }
 
 template <class Ring, class Real = typename Ring::Real>
 Real combine(const Rows<Real>& given, const Real* in, Real floor, Real scale, Real* out) {
     Real peak = Ring::kZero;
-    in_tiles<Ring>(given, [&]<std::size_t Lanes, std::size_t Height>(std::size_t top, std::size_t bottom,
-                                                                     std::size_t column) {
-        if (top == bottom) {
-            return;
-        }
-        const Rows<Real> rows = given;
-        const Real* source = in + column;
-        Real* target = out + column;
-        const auto floors = broadcast<Lanes>(floor), scales = broadcast<Lanes>(scale);
-        auto peaks = broadcast<Lanes>(peak);
-        for (std::size_t row = top; row < bottom; row += Height) {
-            Vector<Real, Lanes> values[Height];
-            for (std::size_t h = 0; h < Height; ++h) {
-                values[h] =
-                    Ring::times(Ring::plus(load<Lanes>(source + (row + h) * rows.columns), floors), scales);
+    in_tiles<Ring>(
+        given, [&]<std::size_t Lanes, std::size_t Height>(std::size_t top, std::size_t bottom, std::size_t column) {
+            if (top == bottom) {
+                return;
             }
-            for (std::size_t index = 0; index < rows.varying; ++index) {
-                const RowTable<Real> table = rows.tables[index];
+            const Rows<Real> rows = given;
+            const Real* source = in + column;
+            Real* target = out + column;
+            const auto floors = broadcast<Lanes>(floor), scales = broadcast<Lanes>(scale);
+            auto peaks = broadcast<Lanes>(peak);
+            for (std::size_t row = top; row < bottom; row += Height) {
+                Vector<Real, Lanes> values[Height];
                 for (std::size_t h = 0; h < Height; ++h) {
-                    values[h] =
-                        Ring::times(values[h], load<Lanes>(table.values + column + table.offsets[row + h]));
+                    values[h] = Ring::times(Ring::plus(load<Lanes>(source + (row + h) * rows.columns), floors), scales);
+                }
+                for (std::size_t index = 0; index < rows.varying; ++index) {
+                    const RowTable<Real> table = rows.tables[index];
+                    for (std::size_t h = 0; h < Height; ++h) {
+                        values[h] = Ring::times(values[h], load<Lanes>(table.values + column + table.offsets[row + h]));
+                    }
+                }
+                for (std::size_t index = rows.varying; index < rows.count; ++index) {
+                    const RowTable<Real> table = rows.tables[index];
+                    for (std::size_t h = 0; h < Height; ++h) {
+                        values[h] = Ring::times(values[h], broadcast<Lanes>(table.values[table.offsets[row + h]]));
+                    }
+                }
+                for (std::size_t h = 0; h < Height; ++h) {
+                    store(target + (row + h) * rows.columns, values[h]);
+                    peaks = larger(peaks, values[h]);
                 }
             }
-            for (std::size_t index = rows.varying; index < rows.count; ++index) {
-                const RowTable<Real> table = rows.tables[index];
-                for (std::size_t h = 0; h < Height; ++h) {
-                    values[h] =
-                        Ring::times(values[h], broadcast<Lanes>(table.values[table.offsets[row + h]]));
-                }
-            }
-            for (std::size_t h = 0; h < Height; ++h) {
-                store(target + (row + h) * rows.columns, values[h]);
-                peaks = larger(peaks, values[h]);
-            }
-        }
-        peak = fold<Real, Lanes>(peaks, [](auto a, auto b) { return larger(a, b); });
-    });
+            peak = fold<Real, Lanes>(peaks, [](auto a, auto b) { return larger(a, b); });
+        });
     return peak;
 }
 
 template <class Ring, class Real = typename Ring::Real>
 void marginalise(const Rows<Real>& given, const Real* a, const Real* b) {
-    in_tiles<Ring>(given, [&]<std::size_t Lanes, std::size_t Height>(std::size_t top, std::size_t bottom,
-                                                                     std::size_t column) {
-        const Rows<Real> rows = given;
-        for (std::size_t row = top; row < bottom; row += Height) {
-            Vector<Real, Lanes> values[Height];
-            for (std::size_t h = 0; h < Height; ++h) {
-                const std::size_t node = (row + h) * rows.columns + column;
-                values[h] = Ring::times(load<Lanes>(a + node), load<Lanes>(b + node));
-            }
-            for (std::size_t index = 0; index < rows.varying; ++index) {
-                const RowTable<Real> table = rows.tables[index];
+    in_tiles<Ring>(
+        given, [&]<std::size_t Lanes, std::size_t Height>(std::size_t top, std::size_t bottom, std::size_t column) {
+            const Rows<Real> rows = given;
+            for (std::size_t row = top; row < bottom; row += Height) {
+                Vector<Real, Lanes> values[Height];
                 for (std::size_t h = 0; h < Height; ++h) {
-                    Real* sum = table.values + column + table.offsets[row + h];
-                    store(sum, Ring::plus(load<Lanes>(sum), values[h]));
+                    const std::size_t node = (row + h) * rows.columns + column;
+                    values[h] = Ring::times(load<Lanes>(a + node), load<Lanes>(b + node));
+                }
+                for (std::size_t index = 0; index < rows.varying; ++index) {
+                    const RowTable<Real> table = rows.tables[index];
+                    for (std::size_t h = 0; h < Height; ++h) {
+                        Real* sum = table.values + column + table.offsets[row + h];
+                        store(sum, Ring::plus(load<Lanes>(sum), values[h]));
+                    }
+                }
+                for (std::size_t h = 0; h < Height && rows.varying < rows.count; ++h) {
+                    const Real total = fold<Real, Lanes>(values[h], [](auto x, auto y) { return Ring::plus(x, y); });
+                    for (std::size_t index = rows.varying; index < rows.count; ++index) {
+                        Real& sum = rows.tables[index].values[rows.tables[index].offsets[row + h]];
+                        sum = Ring::plus(sum, total);
+                    }
                 }
             }
-            for (std::size_t h = 0; h < Height && rows.varying < rows.count; ++h) {
-                const Real total =
-                    fold<Real, Lanes>(values[h], [](auto x, auto y) { return Ring::plus(x, y); });
-                for (std::size_t index = rows.varying; index < rows.count; ++index) {
-                    Real& sum = rows.tables[index].values[rows.tables[index].offsets[row + h]];
-                    sum = Ring::plus(sum, total);
-                }
-            }
-        }
-    });
+        });
 }
 
 template <class Ring, class Real = typename Ring::Real>
@@ -310,22 +303,30 @@ double spin(std::size_t rounds) {
 }
 
 template <class Ring>
-constexpr Kernels<typename Ring::Real> kTable{
+constexpr Kernels<typename Ring::Real> kMaxima{.multiply = multiply<Ring>,
+                                               .multiply_sparse = multiply_sparse<Ring>,
+                                               .combine = combine<Ring>,
+                                               .convert = convert<Ring>,
+                                               .marginalise = nullptr,
+                                               .dot = nullptr};
+
+template <class Ring>
+constexpr Kernels<double> kSums{
     .multiply = multiply<Ring>,
     .multiply_sparse = multiply_sparse<Ring>,
     .combine = combine<Ring>,
+    .convert = convert<Ring>,
     .marginalise = marginalise<Ring>,
     .dot = dot<Ring>,
-    .convert = convert<Ring>,
 };
 
 }  // namespace
 
 constinit const InstructionSet SENTRACK_KERNELS{
-    .max_single = kTable<MaxPlus<float>>,
-    .max_double = kTable<MaxPlus<double>>,
-    .sum = kTable<SumProduct>,
-    .log_sum = kTable<LogSumExp>,
+    .max_single = kMaxima<MaxPlus<float>>,
+    .max_double = kMaxima<MaxPlus<double>>,
+    .sum = kSums<SumProduct>,
+    .log_sum = kSums<LogSumExp>,
     .largest = largest,
     .all_at_most = all_at_most,
     .spin = spin,

@@ -55,12 +55,13 @@ struct Kernels {
     void (*multiply_sparse)(const SparseProduct<Real>& product);
     // out = (in plus floor) times scale times the tables, in place if need be. Returns the largest.
     Real (*combine)(const Rows<Real>& rows, const Real* in, Real floor, Real scale, Real* out);
+    // From logs, less `shift`.
+    void (*convert)(const double* logs, std::size_t count, double shift, Real* out);
+    // The rest are for sums alone.
     // Adds a times b to each table.
     void (*marginalise)(const Rows<Real>& rows, const Real* a, const Real* b);
     // Plus over `batches` runs of `count` elements, `stride` apart, of a times b.
     Real (*dot)(const Real* a, const Real* b, std::size_t count, std::size_t batches, std::size_t stride);
-    // From logs, less `shift`.
-    void (*convert)(const double* logs, std::size_t count, double shift, Real* out);
 };
 
 struct InstructionSet {

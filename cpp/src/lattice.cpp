@@ -4,6 +4,7 @@
 #include <functional>
 #include <numeric>
 #include <string>
+#include <utility>
 
 #include "kernel_choice.hpp"
 #include "kernels.hpp"
@@ -32,14 +33,13 @@ void require_rank(const Array& array, std::size_t rank, const std::string& name,
 
 void require(const Array& array, const Shape& shape, const std::string& name, const char* layout) {
     if (array.shape != shape) {
-        throw InputError(name + " has the shape " + spelt(array.shape) + "; expected " + spelt(shape) +
-                         ", which is " + layout);
+        throw InputError(name + " has the shape " + spelt(array.shape) + "; expected " + spelt(shape) + ", which is " +
+                         layout);
     }
     if (choose_kernels("").all_at_most(array.data, array.size(), kLargest)) {
         return;
     }
-    const double* bad =
-        std::find_if(array.data, array.data + array.size(), [](double x) { return !(x <= kLargest); });
+    const double* bad = std::find_if(array.data, array.data + array.size(), [](double x) { return !(x <= kLargest); });
     Shape place(shape.size());
     auto rest = static_cast<std::size_t>(bad - array.data);
     for (std::size_t axis = shape.size(); axis-- > 0; rest /= shape[axis]) {
@@ -50,7 +50,7 @@ void require(const Array& array, const Shape& shape, const std::string& name, co
 }
 
 std::size_t checked(std::int64_t index, std::size_t count, const std::string& name, const std::string& kind) {
-    if (index < 0 || static_cast<std::size_t>(index) >= count) {
+    if (index < 0 || std::cmp_greater_equal(index, count)) {
         throw InputError(name + " names " + kind + " " + std::to_string(index) + ", but there are " +
                          std::to_string(count) + ", counted from 0");
     }
@@ -60,8 +60,7 @@ std::size_t checked(std::int64_t index, std::size_t count, const std::string& na
 void append_boxes(Shape& shape, const Lattice& lattice, const std::vector<std::int64_t>& args,
                   const std::string& name) {
     for (const std::int64_t arg : args) {
-        shape.push_back(
-            lattice.trackers[checked(arg, lattice.trackers.size(), name, "tracker")].detection.shape[1]);
+        shape.push_back(lattice.trackers[checked(arg, lattice.trackers.size(), name, "tracker")].detection.shape[1]);
     }
 }
 
@@ -70,8 +69,7 @@ void validate_tracker(const Tracker& tracker, std::size_t frames, const std::str
     const std::size_t boxes = tracker.detection.shape[1];
     require(tracker.detection, {frames, boxes}, name + "'s detection", "(frames, boxes)");
     if (frames > 1 || tracker.coherence.size() > 0) {
-        require(tracker.coherence, {frames - 1, boxes, boxes}, name + "'s coherence",
-                "(frames - 1, boxes, boxes)");
+        require(tracker.coherence, {frames - 1, boxes, boxes}, name + "'s coherence", "(frames - 1, boxes, boxes)");
     }
 }
 
@@ -131,8 +129,7 @@ std::size_t Lattice::frames() const {
 
 void validate(const Lattice& lattice) {
     if (lattice.frames() == 0) {
-        throw InputError(
-            "the lattice has no frames; give a tracker whose detection has the shape (frames, boxes)");
+        throw InputError("the lattice has no frames; give a tracker whose detection has the shape (frames, boxes)");
     }
     for (std::size_t i = 0; i < lattice.trackers.size(); ++i) {
         validate_tracker(lattice.trackers[i], lattice.frames(), "tracker " + std::to_string(i));

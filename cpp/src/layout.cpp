@@ -15,8 +15,8 @@ auto fitness_for_rows(const Part& part, const Axis* axis) {
     const auto factors = std::ranges::count_if(part.factors, [&](const Factor* factor) {
         return std::ranges::count(factor->indices, axis->variable(), &Factor::Index::variable) > 0;
     });
-    return std::tuple(std::min(axis->size(), kShortestUseful), !axis->is_word(),
-                      std::min(axis->size(), kLongEnough), factors, axis->size());
+    return std::tuple(std::min(axis->size(), kShortestUseful), !axis->is_word(), std::min(axis->size(), kLongEnough),
+                      factors, axis->size());
 }
 
 std::vector<const Axis*> ordered(const Part& part) {
@@ -51,8 +51,7 @@ std::vector<Stage> Layout::stages(std::size_t first, std::size_t last) const {
         const std::size_t batches = size / (height * stride),
                           group = std::clamp<std::size_t>(kTaskNodes / (height * stride), 1, batches);
         const std::size_t widest = std::max<std::size_t>(kTaskNodes / height / kNarrowest, 1) * kNarrowest;
-        const std::size_t width = group > 1 ? stride : std::min(widest, stride),
-                          strips = divided_up(stride, width);
+        const std::size_t width = group > 1 ? stride : std::min(widest, stride), strips = divided_up(stride, width);
         found.insert(found.begin(), {.first = begin,
                                      .last = last,
                                      .batches = batches,
@@ -74,23 +73,18 @@ Stencil::Stencil(const Model& model, const Layout& layout, const Factor& factor)
         const auto index = std::ranges::find(factor.indices, axis->variable(), &Factor::Index::variable);
         std::vector<std::size_t> entry_of(axis->size()), slots;
         for (std::size_t slot = 0; index != factor.indices.end() && slot < axis->size(); ++slot) {
-            const auto is_same = [&](std::size_t other) {
-                return index->offsets[other] == index->offsets[slot];
-            };
-            const auto same =
-                axis->is_word() && !is_last ? std::ranges::find_if(slots, is_same) : slots.end();
+            const auto is_same = [&](std::size_t other) { return index->offsets[other] == index->offsets[slot]; };
+            const auto same = axis->is_word() && !is_last ? std::ranges::find_if(slots, is_same) : slots.end();
             entry_of[slot] = static_cast<std::size_t>(same - slots.begin());
             if (same == slots.end()) {
                 slots.push_back(slot);
             }
         }
-        const std::size_t extent = std::max<std::size_t>(slots.size(), 1),
-                          spread = is_last ? 1 : axis->size();
+        const std::size_t extent = std::max<std::size_t>(slots.size(), 1), spread = is_last ? 1 : axis->size();
         std::vector<std::uint32_t> offsets(row_offsets_.size() * spread);
         for (std::size_t row = 0; row < row_offsets_.size(); ++row) {
             for (std::size_t slot = 0; slot < spread; ++slot) {
-                offsets[row * spread + slot] =
-                    static_cast<std::uint32_t>(row_offsets_[row] * extent + entry_of[slot]);
+                offsets[row * spread + slot] = static_cast<std::uint32_t>(row_offsets_[row] * extent + entry_of[slot]);
             }
         }
         row_offsets_ = std::move(offsets);

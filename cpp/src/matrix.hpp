@@ -16,8 +16,7 @@ enum class Direction : std::uint8_t { forward, backward };
 
 // Converts logs to an arithmetic's numbers, and returns the log of what it took out of them all.
 template <class Arithmetic>
-double convert(const InstructionSet& kernels, const double* logs, std::size_t count,
-               typename Arithmetic::Real* out) {
+double convert(const InstructionSet& kernels, const double* logs, std::size_t count, typename Arithmetic::Real* out) {
     const double peak = Arithmetic::kCentred ? kernels.largest(logs, count) : 0;
     const double shift = peak > kForbidden ? peak : 0;
     (kernels.*Arithmetic::kKernels).convert(logs, count, shift, out);
@@ -30,8 +29,7 @@ public:
     using Real = typename Arithmetic::Real;
 
     // `share` scales the edges' logs.
-    Matrix(const InstructionSet& kernels, const Layout& layout, std::size_t place, Direction direction,
-           double share)
+    Matrix(const InstructionSet& kernels, const Layout& layout, std::size_t place, Direction direction, double share)
         : kernels_(&kernels),
           axis_(layout.axes[place]),
           count_(axis_->size()),
@@ -54,16 +52,14 @@ public:
             }
         }
         if (share_ != 1) {
-            std::ranges::transform(logs_, logs_.begin(),
-                                   [share = share_](double score) { return score * share; });
+            std::ranges::transform(logs_, logs_.begin(), [share = share_](double score) { return score * share; });
         }
         shift_ = convert<Arithmetic>(*kernels_, logs_.data(), logs_.size(), dense_.data());
         is_steady_ = axis_->is_steady(step);
         // Listing the edges takes a scalar pass, which a lone tracker's step would not repay.
         edges_ =
-            dense_.size() - (is_alone_ && !is_steady_
-                                 ? 0
-                                 : static_cast<std::size_t>(std::ranges::count(dense_, Arithmetic::kZero)));
+            dense_.size() -
+            (is_alone_ && !is_steady_ ? 0 : static_cast<std::size_t>(std::ranges::count(dense_, Arithmetic::kZero)));
         is_sparse_ = is_sparse(edges_, count_, is_last_);
         if (is_sparse_) {
             list_edges();
@@ -74,13 +70,10 @@ public:
     // As [slot of the input, slot of the output].
     [[nodiscard]] const Real* weights() const { return dense_.data(); }
 
-    [[nodiscard]] std::size_t work_per_node() const {
-        return is_sparse_ ? 2 * (edges_ / count_ + 2) : count_ + 2;
-    }
+    [[nodiscard]] std::size_t work_per_node() const { return is_sparse_ ? 2 * (edges_ / count_ + 2) : count_ + 2; }
 
     // On the first `columns` of each row of an array with the shape (batches, slots, stride).
-    void apply(std::size_t batches, std::size_t stride, std::size_t columns, const Real* in,
-               Real* out) const {
+    void apply(std::size_t batches, std::size_t stride, std::size_t columns, const Real* in, Real* out) const {
         const Kernels<Real>& kernels = kernels_->*Arithmetic::kKernels;
         if (is_sparse_) {
             kernels.multiply_sparse({.starts = starts_.data(),

@@ -10,8 +10,7 @@ namespace {
 // `variables` and `rows` follow the dimensions of `output` after its first.
 Factor make_factor(const Lattice& lattice, const Array& output, const std::vector<std::size_t>& variables,
                    const std::vector<std::vector<std::int64_t>>& rows, std::size_t source) {
-    Factor factor{
-        .data = output.data, .frame_size = output.size() / lattice.frames(), .indices = {}, .source = source};
+    Factor factor{.data = output.data, .frame_size = output.size() / lattice.frames(), .indices = {}, .source = source};
     std::ptrdiff_t stride = 1;
     for (std::size_t place = variables.size(); place-- > 0;) {
         const bool is_mapped = place < rows.size();
@@ -168,8 +167,7 @@ void Model::refuse(const Part& part, std::size_t limit) const {
     text.precision(3);
     text << "the lattice has " << part.nodes() << " nodes (";
     for (const Axis* axis : part.axes) {
-        text << (axis == part.axes[0] ? "" : " x ") << axis->size()
-             << (axis->is_word() ? " states" : " boxes");
+        text << (axis == part.axes[0] ? "" : " x ") << axis->size() << (axis->is_word() ? " states" : " boxes");
     }
     text.precision(std::numeric_limits<float>::digits10);
     text << ") in each of " << frames_ << " frames, and needs more than the memory limit of "

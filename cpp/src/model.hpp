@@ -53,10 +53,10 @@ public:
             }
             return;
         }
-        const double* row = step > 0 && step < frames_ ? coherence_row(step, from) : nullptr;
+        const bool is_inner = step > 0 && step < frames_;
+        const double* row = is_inner ? coherence_row(step, from) : nullptr;
         for (std::size_t to = 0; to < size_; ++to) {
-            const double score =
-                row ? row[member(step, to)] + unary_[step * size_ + to] : edge(step, from, to);
+            const double score = is_inner ? row[member(step, to)] + unary_[step * size_ + to] : edge(step, from, to);
             if (score > kForbidden) {
                 visit(to, score);
             }

@@ -116,9 +116,7 @@ private:
         const auto index_of = [&](const Axis* axis) {
             return static_cast<std::size_t>(std::ranges::find(part_.axes, axis) - part_.axes.begin());
         };
-        const auto stride_of = [&](const Axis* axis) {
-            return bound.layout().strides[bound.layout().place_of(axis)];
-        };
+        const auto stride_of = [&](const Axis* axis) { return bound.layout().strides[bound.layout().place_of(axis)]; };
         for (std::size_t moved = 0; moved < axes.size(); ++moved) {
             Guide guide{.bound = &bound, .moved = moved, .stride = stride_of(axes[moved]), .others = {}};
             for (const Axis* other : axes) {
@@ -181,8 +179,7 @@ private:
             }
             ++edges;
             if (const double loss = node.loss + (promised - score); loss < ceiling) {
-                next_.offer(
-                    {.key = rest | std::uint64_t{to} << field.shift, .loss = loss, .history = node.history});
+                next_.offer({.key = rest | std::uint64_t{to} << field.shift, .loss = loss, .history = node.history});
             }
         });
         return edges;
@@ -203,8 +200,7 @@ private:
 
 }  // namespace
 
-std::optional<Route> decode_pruned(const Context& context, const Part& part, std::size_t beam,
-                                   double patience) {
+std::optional<Route> decode_pruned(const Context& context, const Part& part, std::size_t beam, double patience) {
     const std::vector<Part> groups = groups_of(context.model, part);
     int bits = 0;
     for (const Axis* axis : part.axes) {
@@ -224,16 +220,14 @@ std::optional<Route> decode_pruned(const Context& context, const Part& part, std
     if (!search.is_feasible()) {
         return Route{};
     }
-    const std::size_t most =
-        std::clamp<std::size_t>(context.memory_limit / kBytesPerNode, 1, std::size_t{1} << 28);
+    const std::size_t most = std::clamp<std::size_t>(context.memory_limit / kBytesPerNode, 1, std::size_t{1} << 28);
     Attempt attempt{.width = std::min(beam > 0 ? beam : kFirstWidth, most), .may_drop = true};
     while (search.run(attempt)) {
         if (Route route = search.route(); route.optimal || beam > 0) {
             return route;
         }
         // Once beams grow slow, one attempt that drops nothing either settles it or soon runs out of room.
-        const bool is_last =
-            attempt.width * kWidening >= most || search.cost() * kWidening > kLongestBeamCost;
+        const bool is_last = attempt.width * kWidening >= most || search.cost() * kWidening > kLongestBeamCost;
         attempt = {.width = is_last ? most : attempt.width * kWidening, .may_drop = !is_last};
     }
     return std::nullopt;

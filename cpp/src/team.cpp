@@ -25,8 +25,7 @@ template <class Body>
 void in_parallel([[maybe_unused]] std::size_t threads, const Body& body) {
 #ifdef _OPENMP
     // A forked child would wait for ever on the parent's pool, so the pool is dissolved before each fork.
-    static const int registered =
-        pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+    static const int registered = pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
     static_cast<void>(registered);
 #pragma omp parallel num_threads(static_cast<int>(threads))
     body(static_cast<std::size_t>(omp_get_thread_num()), static_cast<std::size_t>(omp_get_num_threads()));
@@ -119,20 +118,17 @@ void Team::check() {
 void Team::touch(std::span<std::byte> memory) {
     constexpr std::size_t kPage = 4096, kShare = std::size_t{2} << 20, kLeastShares = 8;
     const std::size_t shares = memory.size() / kShare;
-    run(threads_ > 1 && shares >= kLeastShares ? shares : 0, kShare,
-        [&](std::size_t share, std::size_t /*thread*/) {
-            for (std::size_t offset = 0; offset < kShare; offset += kPage) {
-                memory[share * kShare + offset] = std::byte{};
-            }
-        });
+    run(threads_ > 1 && shares >= kLeastShares ? shares : 0, kShare, [&](std::size_t share, std::size_t /*thread*/) {
+        for (std::size_t offset = 0; offset < kShare; offset += kPage) {
+            memory[share * kShare + offset] = std::byte{};
+        }
+    });
 }
 
-void Team::share(std::size_t count, std::size_t work,
-                 const std::function<void(std::size_t, std::size_t)>& task) {
+void Team::share(std::size_t count, std::size_t work, const std::function<void(std::size_t, std::size_t)>& task) {
     std::atomic<bool> stop = false;
     in_parallel(threads_, [&](std::size_t thread, std::size_t threads) {
-        for (std::size_t index = count * thread / threads; index < count * (thread + 1) / threads && !stop;
-             ++index) {
+        for (std::size_t index = count * thread / threads; index < count * (thread + 1) / threads && !stop; ++index) {
             task(index, thread);
             try {
                 if (thread == 0) {
@@ -148,8 +144,7 @@ void Team::share(std::size_t count, std::size_t work,
     }
 }
 
-void run_batch(std::size_t count, const Options& options,
-               const std::function<void(std::size_t, const Options&)>& job) {
+void run_batch(std::size_t count, const Options& options, const std::function<void(std::size_t, const Options&)>& job) {
     const auto wanted = static_cast<std::size_t>(std::max(options.threads, 1));
     const bool across = wanted > 1 && 2 * count > wanted;
     Batch batch(count, options);

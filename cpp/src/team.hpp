@@ -14,8 +14,7 @@ namespace sentrack {
 class Team {
 public:
     explicit Team(const Options& options)
-        : threads_(static_cast<std::size_t>(std::max(options.threads, 1))),
-          interrupted_(options.interrupted) {}
+        : threads_(static_cast<std::size_t>(std::max(options.threads, 1))), interrupted_(options.interrupted) {}
 
     [[nodiscard]] std::size_t threads() const { return threads_; }
 
@@ -48,8 +47,7 @@ private:
     static constexpr std::size_t kWorkBetweenChecks = 200'000, kWorkWorthSharing = 1'000'000;
 
     void check();
-    void share(std::size_t count, std::size_t work,
-               const std::function<void(std::size_t, std::size_t)>& task);
+    void share(std::size_t count, std::size_t work, const std::function<void(std::size_t, std::size_t)>& task);
 
     std::size_t threads_;
     std::function<bool()> interrupted_;
@@ -59,7 +57,6 @@ private:
 
 // Runs job(0..count, its options), each on one thread if there are enough to go round. An InputError is
 // thrown on with its job's number; of several, the lowest.
-void run_batch(std::size_t count, const Options& options,
-               const std::function<void(std::size_t, const Options&)>& job);
+void run_batch(std::size_t count, const Options& options, const std::function<void(std::size_t, const Options&)>& job);
 
 }  // namespace sentrack

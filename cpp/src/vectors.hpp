@@ -60,8 +60,7 @@ Real fold(Vector<Real, Lanes> vector, Operation operation) {
     } else {
         Real lanes[Lanes];
         store(lanes, vector);
-        return fold<Real, Lanes / 2>(operation(load<Lanes / 2>(lanes), load<Lanes / 2>(lanes + Lanes / 2)),
-                                     operation);
+        return fold<Real, Lanes / 2>(operation(load<Lanes / 2>(lanes), load<Lanes / 2>(lanes + Lanes / 2)), operation);
     }
 }
 
@@ -71,8 +70,8 @@ Vector<double, Lanes> exponential(Vector<double, Lanes> x) {
     using V = Vector<double, Lanes>;
     using Bits = Vector<std::uint64_t, Lanes>;
     constexpr double kLowest = -700, kRounder = 0x1.8p52;
-    constexpr double kLog2E = 0x1.71547652b82fep0, kLn2High = 0x1.62e42feep-1,
-                     kLn2Low = 0x1.a39ef35793c76p-33;
+    // NOLINTNEXTLINE(modernize-use-std-numbers): ln 2 is split so that multiples of its high part are exact.
+    constexpr double kLog2E = 0x1.71547652b82fep0, kLn2High = 0x1.62e42feep-1, kLn2Low = 0x1.a39ef35793c76p-33;
     constexpr int kDegree = 13, kMantissaBits = 52;
     const V clamped = larger(x, broadcast<Lanes>(kLowest));
     const V rounded = clamped * kLog2E + kRounder;

@@ -15,11 +15,9 @@ double patience_for(const Model& model, const Part& part) {
     constexpr double kIfSoft = 0.025, kIfHard = 0.7;
     const std::size_t middle = model.frames() / 2;
     const bool is_hard =
-        std::ranges::any_of(part.axes,
-                            [](const Axis* axis) {
-                                return !axis->is_word() &&
-                                       axis->typical_edges() < axis->size() * axis->size();
-                            }) ||
+        std::ranges::any_of(
+            part.axes,
+            [](const Axis* axis) { return !axis->is_word() && axis->typical_edges() < axis->size() * axis->size(); }) ||
         std::ranges::any_of(part.factors, [&](const Factor* factor) {
             const std::span scores(factor->data + middle * factor->frame_size, factor->frame_size);
             return std::ranges::find(scores, kForbidden) != scores.end();
@@ -39,12 +37,10 @@ Path no_path(const Lattice& lattice, bool optimal) {
 Route decode(const Context& context, const Part& part, const Options& options) {
     constexpr double kEndless = std::numeric_limits<double>::infinity();
     const bool may_prune = options.beam > 0 || options.method != Method::dense;
-    const bool may_be_dense =
-        options.beam == 0 && options.method != Method::pruned && fits_dense(context, part);
+    const bool may_be_dense = options.beam == 0 && options.method != Method::pruned && fits_dense(context, part);
     std::optional<Route> route;
     if (may_prune) {
-        route = decode_pruned(context, part, options.beam,
-                              may_be_dense ? patience_for(context.model, part) : kEndless);
+        route = decode_pruned(context, part, options.beam, may_be_dense ? patience_for(context.model, part) : kEndless);
     }
     if (!route && may_be_dense) {
         route = decode_dense(context, part);
@@ -66,8 +62,7 @@ Path viterbi(const Lattice& lattice, const Options& options) {
         return no_path(lattice, true);
     }
     Team team(options);
-    const Context context{
-        .model = model, .kernels = kernels, .team = team, .memory_limit = options.memory_limit};
+    const Context context{.model = model, .kernels = kernels, .team = team, .memory_limit = options.memory_limit};
     const std::size_t frames = model.frames();
     std::vector<std::int64_t> choices(model.axes().size() * frames);
     Path path;
@@ -78,8 +73,7 @@ Path viterbi(const Lattice& lattice, const Options& options) {
         }
         path.optimal = path.optimal && route.optimal;
         for (std::size_t index = 0; index < part.axes.size(); ++index) {
-            std::copy_n(&route.slots[index * frames], frames,
-                        &choices[part.axes[index]->variable() * frames]);
+            std::copy_n(&route.slots[index * frames], frames, &choices[part.axes[index]->variable() * frames]);
         }
     }
     for (const Axis& axis : model.axes()) {
@@ -105,9 +99,8 @@ std::vector<Path> viterbi(std::span<const Lattice> lattices, const Options& opti
 double path_score(const Lattice& lattice, const Path& path) {
     const std::size_t frames = lattice.frames(), trackers = lattice.trackers.size();
     const auto choice = [&](std::size_t variable, std::size_t frame) {
-        return static_cast<std::size_t>(variable < trackers
-                                            ? path.detections[variable * frames + frame]
-                                            : path.states[(variable - trackers) * frames + frame]);
+        return static_cast<std::size_t>(variable < trackers ? path.detections[variable * frames + frame]
+                                                            : path.states[(variable - trackers) * frames + frame]);
     };
     double score = 0;
     for (std::size_t index = 0; index < trackers; ++index) {
@@ -115,9 +108,10 @@ double path_score(const Lattice& lattice, const Path& path) {
         const std::size_t boxes = detection.shape[1];
         for (std::size_t frame = 0; frame < frames; ++frame) {
             score += detection.data[frame * boxes + choice(index, frame)];
-            score += frame == 0 ? 0
-                                : coherence.data[((frame - 1) * boxes + choice(index, frame - 1)) * boxes +
-                                                 choice(index, frame)];
+            score +=
+                frame == 0
+                    ? 0
+                    : coherence.data[((frame - 1) * boxes + choice(index, frame - 1)) * boxes + choice(index, frame)];
         }
     }
     for (std::size_t index = 0; index < lattice.words.size(); ++index) {
@@ -125,8 +119,8 @@ double path_score(const Lattice& lattice, const Path& path) {
         const std::size_t variable = trackers + index;
         score += word.initial.data[choice(variable, 0)] + word.final.data[choice(variable, frames - 1)];
         for (std::size_t frame = 1; frame < frames; ++frame) {
-            score += word.transition
-                         .data[choice(variable, frame - 1) * word.initial.shape[0] + choice(variable, frame)];
+            score +=
+                word.transition.data[choice(variable, frame - 1) * word.initial.shape[0] + choice(variable, frame)];
         }
     }
     for (const Factor& factor : factors_of(lattice)) {

@@ -17,8 +17,7 @@ constexpr double kSingle = 1e-4, kDouble = 1e-8;
 
 void expect(bool holds, std::source_location place = std::source_location::current()) {
     if (!holds) {
-        throw std::logic_error(std::string(place.function_name()) + " failed at line " +
-                               std::to_string(place.line()));
+        throw std::logic_error(std::string(place.function_name()) + " failed at line " + std::to_string(place.line()));
     }
 }
 
@@ -67,8 +66,8 @@ void tiny_lattices_equal_enumeration(const Options& options) {
 void pruned_equals_dense_around_the_vector_widths(const Options& options) {
     for (const std::size_t size : {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 300}) {
         for (std::uint64_t seed = 0; seed < 4; ++seed) {
-            const RandomLattice random(
-                seed + size, {.frames = 5, .boxes = {size, 3}, .states = {4, 2}, .forbidden = 0.05});
+            const RandomLattice random(seed + size,
+                                       {.frames = 5, .boxes = {size, 3}, .states = {4, 2}, .forbidden = 0.05});
             const double dense = viterbi(random.lattice(), with(options, Method::dense)).score;
             expect(near(viterbi(random.lattice(), with(options, Method::pruned)).score, dense, kSingle));
             expect(forward_backward(random.lattice(), options).log_score >= dense - kDouble);

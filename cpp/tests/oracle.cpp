@@ -35,11 +35,9 @@ void for_each_path(const sentrack::Lattice& lattice, const Visit& visit) {
 
 Enumerated enumerate(const sentrack::Lattice& lattice) {
     const sentrack::Array& first = lattice.trackers[0].detection;
-    Enumerated found{
-        .best = -HUGE_VAL, .log_sum = -HUGE_VAL, .first_tracker = std::vector<double>(first.size())};
-    for_each_path(lattice, [&](const sentrack::Path& /*path*/, double score) {
-        found.best = std::max(found.best, score);
-    });
+    Enumerated found{.best = -HUGE_VAL, .log_sum = -HUGE_VAL, .first_tracker = std::vector<double>(first.size())};
+    for_each_path(lattice,
+                  [&](const sentrack::Path& /*path*/, double score) { found.best = std::max(found.best, score); });
     if (std::isinf(found.best)) {
         return found;
     }

@@ -24,8 +24,7 @@ RandomLattice::RandomLattice(std::uint64_t seed, const Recipe& recipe) : random_
             row = static_cast<std::int64_t>(random_() % 3) - 1;
         }
         const auto args = some_trackers();
-        lattice_.terms.push_back(
-            {.args = args, .words = {0}, .output = scores({frames, 2}, args), .rows = {rows}});
+        lattice_.terms.push_back({.args = args, .words = {0}, .output = scores({frames, 2}, args), .rows = {rows}});
     }
 }
 

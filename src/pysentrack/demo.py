@@ -25,14 +25,11 @@ def run_demo(folder: Path, threads: int | None) -> tuple[list[Match], list[Path]
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(
-            f"cannot make the folder {folder}: {error.strerror}; choose another with -o"
-        ) from None
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}; choose another with -o") from None
     footage = _footage()
     clip, painter = detect(footage, _NOISE, seed=0, colour=True), Painter(footage)
     matches = [
-        track(clip, f"The person to the {side} of the chair picked up the backpack.", threads=threads)
-        for side in SIDES
+        track(clip, f"The person to the {side} of the chair picked up the backpack.", threads=threads) for side in SIDES
     ]
 
     def frames(numbers: Sequence[int]) -> Iterator[Frame]:
@@ -40,10 +37,7 @@ def run_demo(folder: Path, threads: int | None) -> tuple[list[Match], list[Path]
 
     backdrop = Backdrop(footage.size, frames, every_box=True)
     pictures = [Picture(clip, match, backdrop) for match in matches]
-    save(
-        np.vstack([one.image(list(frames(one.numbers)), underlined=SIDES) for one in pictures]),
-        folder / "demo.png",
-    )
+    save(np.vstack([one.image(list(frames(one.numbers)), underlined=SIDES) for one in pictures]), folder / "demo.png")
     films = {folder / f"{side}.webm": match for side, match in zip(SIDES, matches, strict=True)}
     draw(clip, films, backdrop, whole=True)
     write_csv(clip, folder / DETECTIONS)

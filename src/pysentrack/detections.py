@@ -57,9 +57,7 @@ def unpack(found: Any, place: str) -> Detections:  # noqa: ANN401
     scores = np.ones(count) if found[1] is None else numbers(found[1], place, "scores").ravel()
     labels = np.asarray(["object"] * count if found[2] is None else found[2], dtype=object).ravel()
     if len(scores) != count or len(labels) != count:
-        raise InputError(
-            f"{place}: {count} boxes, {len(scores)} scores and {len(labels)} labels; give as many of each"
-        )
+        raise InputError(f"{place}: {count} boxes, {len(scores)} scores and {len(labels)} labels; give as many of each")
     return Detections(boxes, scores, labels)
 
 
@@ -69,9 +67,7 @@ def join(found: Sequence[Detections]) -> Detections:
 
 def frame_rate(fps: float | None, name: str) -> float:
     if fps is None:
-        raise InputError(
-            f"{name} does not say its frame rate; give the footage's with --fps (fps= in Python)"
-        )
+        raise InputError(f"{name} does not say its frame rate; give the footage's with --fps (fps= in Python)")
     if not isinstance(fps, int | float | np.number) or not 0 < fps < math.inf:
         raise InputError(f"{name}: fps is {fps!r}; give the frames a second as a number above 0")
     return float(fps)

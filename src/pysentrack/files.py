@@ -19,9 +19,7 @@ def open_text(path: Path) -> io.TextIOWrapper:
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
-    text = charset_normalizer.from_bytes(
-        content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]
-    ).best()
+    text = charset_normalizer.from_bytes(content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise InputError(f"{path} is not text; save it in UTF-8")
     return io.TextIOWrapper(io.BytesIO(text.output()), encoding="utf-8-sig", newline="")

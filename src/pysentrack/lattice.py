@@ -8,7 +8,7 @@ import math
 import operator
 import os
 from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, TypedDict, Unpack
+from typing import Literal, NamedTuple, SupportsIndex, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -65,7 +65,7 @@ class Term(NamedTuple):
     """Indices of words."""
     output: ArrayLike
     """(T, K of each word..., J of each argument...)"""
-    rows: Sequence[Sequence[int]] = ()
+    rows: Sequence[Iterable[SupportsIndex]] = ()
     """If given, `rows[w][state]` stands for that word's state as an index of `output`, and -1 scores 0."""
 
 
@@ -136,9 +136,7 @@ def forward_backward(
     return forward_backward_batch([Lattice(trackers, words, terms)], threads, **options)[0]
 
 
-def viterbi_batch(
-    lattices: Iterable[Lattice], threads: int | None = None, **options: Unpack[Options]
-) -> list[Path]:
+def viterbi_batch(lattices: Iterable[Lattice], threads: int | None = None, **options: Unpack[Options]) -> list[Path]:
     """`viterbi` of each lattice, or (trackers, words) pair, with the threads shared among them."""
     return [Path(*found) for found in _core.viterbi(list(map(_plain, lattices)), _settings(threads, options))]
 
@@ -187,9 +185,7 @@ def _plain(lattice: Lattice) -> tuple[object, object, object]:
             args, among, output, rows = Term(*term)
             terms.append((_indices(args), _indices(among), _scores(output), list(map(_indices, rows))))
     except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(
-            f"{place} is not made of whole-number indices and arrays of scores: {error}"
-        ) from None
+        raise InputError(f"{place} is not made of whole-number indices and arrays of scores: {error}") from None
     return trackers, words, terms
 
 
@@ -197,10 +193,10 @@ def _scores(values: ArrayLike) -> NDArray[np.float64]:
     array = np.asarray(values)
     if array.dtype.kind not in "fiu":
         raise TypeError(f"found an array of {array.dtype}; give real numbers, which are logs")
-    return np.require(array, np.float64, "CA")
+    return np.require(array, np.float64, ("C", "A"))
 
 
-def _indices(values: Sequence[int]) -> list[int]:
+def _indices(values: Iterable[SupportsIndex]) -> list[int]:
     return list(np.array(list(map(operator.index, values)), np.int64).tolist())
 
 

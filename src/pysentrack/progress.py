@@ -14,9 +14,6 @@ def tracked(items: Iterable[Item], description: str, total: int | None) -> Itera
     if not (console.is_terminal or console.is_jupyter):
         yield from items
         return
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        *progress.Progress.get_default_columns()[1:],
-    )
+    columns = (progress.TextColumn("{task.description}", markup=False), *progress.Progress.get_default_columns()[1:])
     with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         yield from bar.track(items, total, description=description)

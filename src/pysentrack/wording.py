@@ -33,8 +33,7 @@ def names(match: Match) -> list[str]:
     nouns = [participant.noun for participant in match.participants]
     totals = Counter(nouns)
     return [
-        f"{noun} {nouns[: index + 1].count(noun)}" if totals[noun] > 1 else noun
-        for index, noun in enumerate(nouns)
+        f"{noun} {nouns[: index + 1].count(noun)}" if totals[noun] > 1 else noun for index, noun in enumerate(nouns)
     ]
 
 

@@ -54,14 +54,7 @@ def test_a_wrong_array_is_named(solve, part, message):
 
 @pytest.mark.parametrize(
     "option",
-    [
-        {"threads": 0},
-        {"threads": 1.5},
-        {"beam": 0},
-        {"memory_mb": np.nan},
-        {"method": "best"},
-        {"kernel": "z80"},
-    ],
+    [{"threads": 0}, {"threads": 1.5}, {"beam": 0}, {"memory_mb": np.nan}, {"method": "best"}, {"kernel": "z80"}],
 )
 def test_a_wrong_option_is_named(option):
     with pytest.raises(InputError, match=next(iter(option))):
@@ -106,9 +99,7 @@ def test_strides_and_types_change_nothing(disguise):
 @pytest.mark.parametrize("solve", [viterbi, forward_backward])
 def test_a_lattice_past_the_limit_is_refused_with_its_size(solve):
     trackers, words, _ = chained(0, 40, 30, 8)
-    with pytest.raises(
-        InputError, match=r"6.56e\+11 nodes \(30 boxes x .* 40 frames.* 50 MB; give it fewer boxes"
-    ):
+    with pytest.raises(InputError, match=r"6.56e\+11 nodes \(30 boxes x .* 40 frames.* 50 MB; give it fewer boxes"):
         solve(trackers, words, memory_mb=50)
 
 

@@ -17,12 +17,7 @@ from pysentrack.lattice import *
 def run(code):
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     done = subprocess.run(
-        [sys.executable, "-c", PRELUDE + code],
-        env=environment,
-        capture_output=True,
-        text=True,
-        timeout=60,
-        check=True,
+        [sys.executable, "-c", PRELUDE + code], env=environment, capture_output=True, text=True, timeout=60, check=True
     )
     return done.stdout.strip()
 
@@ -84,18 +79,12 @@ def test_default_threads_follow_the_scheduler(monkeypatch, name, value):
     [
         ("0::/job/step", {"job/cpu.max": "250000 100000", "job/step/cpu.max": "max 100000"}, 3),
         ("0::/", {"cpu.max": "50000 100000"}, 1),
-        (
-            "2:cpu,cpuacct:/a",
-            {"cpu,cpuacct/cpu.cfs_quota_us": "400", "cpu,cpuacct/cpu.cfs_period_us": "100"},
-            4,
-        ),
+        ("2:cpu,cpuacct:/a", {"cpu,cpuacct/cpu.cfs_quota_us": "400", "cpu,cpuacct/cpu.cfs_period_us": "100"}, 4),
         ("2:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100"}, 1024),
     ],
 )
 def test_the_quota_of_a_control_group(tmp_path, membership, files, expected):
-    contents = {f"sys/fs/cgroup/{name}": text for name, text in files.items()} | {
-        "proc/self/cgroup": membership
-    }
+    contents = {f"sys/fs/cgroup/{name}": text for name, text in files.items()} | {"proc/self/cgroup": membership}
     for name, text in contents.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")

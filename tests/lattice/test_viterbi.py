@@ -12,9 +12,7 @@ METHODS = ("dense", "pruned", "automatic")
 def solve(lattice, threads=1, **options):
     path = viterbi(lattice.trackers, lattice.words, threads, terms=lattice.terms, **options)
     if path.score > -np.inf:
-        assert path_scores(lattice, path.detections, path.states) == pytest.approx(
-            path.score, rel=1e-12, abs=1e-9
-        )
+        assert path_scores(lattice, path.detections, path.states) == pytest.approx(path.score, rel=1e-12, abs=1e-9)
     else:
         assert (path.detections == -1).all()
         assert (path.states == -1).all()
@@ -54,11 +52,7 @@ def test_large_lattices_agree_with_numpy_on_every_kernel_and_thread_count(make):
     expected = peers.numpy_viterbi(lattice)
     assert expected > -np.inf
     for method in METHODS:
-        paths = [
-            solve(lattice, threads, method=method, kernel=kernel)
-            for kernel in kernels()
-            for threads in (1, 2, 5)
-        ]
+        paths = [solve(lattice, threads, method=method, kernel=kernel) for kernel in kernels() for threads in (1, 2, 5)]
         assert paths[0].score == pytest.approx(expected, rel=0, abs=1e-4)
         assert all(same(path, paths[0]) for path in paths)
 

@@ -19,15 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    asking.track,
-    asking.search,
-    tools.detect,
-    language.parse,
-    language.words,
-    tools.demo,
-    tools.info,
-):
+for command in (asking.track, asking.search, tools.detect, language.parse, language.words, tools.demo, tools.info):
     app.command()(command)
 
 

@@ -8,18 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from pysentrack.cli.console import ERROR, NO_MATCH, complain, say
-from pysentrack.cli.options import (
-    DEFAULT_RATE,
-    Detector,
-    Fps,
-    Json,
-    LexiconName,
-    Loader,
-    Rate,
-    Sentence,
-    Size,
-    Threads,
-)
+from pysentrack.cli.options import DEFAULT_RATE, Detector, Fps, Json, LexiconName, Loader, Rate, Sentence, Size, Threads
 from pysentrack.errors import InputError, NoHeaderError, UnknownWordError
 
 if TYPE_CHECKING:
@@ -32,8 +21,7 @@ def track(
     *,
     json: Json = False,
     render: Annotated[
-        Path | None,
-        Option(metavar="OUT", help="Draw the answer as a video (.webm, .mp4) or a picture (.png, .jpg)."),
+        Path | None, Option(metavar="OUT", help="Draw the answer as a video (.webm, .mp4) or a picture (.png, .jpg).")
     ] = None,
     lexicon: LexiconName = "everyday",
     fps: Fps = None,
@@ -63,23 +51,16 @@ def track(
 
 
 def search(
-    clips: Annotated[
-        list[Path], Argument(metavar="CLIP...", help="Videos, detections files, or folders of them.")
-    ],
+    clips: Annotated[list[Path], Argument(metavar="CLIP...", help="Videos, detections files, or folders of them.")],
     sentence: Sentence,
     *,
     json: Json = False,
     csv: Annotated[bool, Option("--csv", help="Print a table, one hit to a row.")] = False,
     top: Annotated[int | None, Option(metavar="N", help="Keep only the N most confident hits.")] = None,
-    min_confidence: Annotated[
-        float, Option(help="Keep only hits at least this confident, from 0.5 to 1.")
-    ] = 0.5,
+    min_confidence: Annotated[float, Option(help="Keep only hits at least this confident, from 0.5 to 1.")] = 0.5,
     render: Annotated[
         Path | None,
-        Option(
-            metavar="OUT",
-            help="Draw an excerpt of each hit: into a folder, or to numbered files such as hit.png.",
-        ),
+        Option(metavar="OUT", help="Draw an excerpt of each hit: into a folder, or to numbered files such as hit.png."),
     ] = None,
     lexicon: LexiconName = "everyday",
     fps: Fps = None,

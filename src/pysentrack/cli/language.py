@@ -51,9 +51,7 @@ def words(*, json: Json = False, lexicon: LexiconName = "everyday") -> None:
         ]
         lines = [f"{category}s".capitalize(), *columns(glossed, indent=2)]
         if category == "noun":
-            plain = ", ".join(
-                [*sorted(entry.word for entry in own if not entry.gloss), "and any label of the clip"]
-            )
+            plain = ", ".join([*sorted(entry.word for entry in own if not entry.gloss), "and any label of the clip"])
             lines.append(fill(plain, 100, initial_indent="  ", subsequent_indent="  "))
         sections += ["\n".join(lines)] if own else []
     say("\n\n".join(sections))
@@ -84,9 +82,7 @@ def _as_json(reading: "Reading") -> str:
         {
             "tree": str(reading.tree),
             "participants": [vars(one) for one in reading.participants],
-            "words": [
-                {"word": one.word, "arguments": one.arguments, "clause": one.clause} for one in reading.words
-            ],
+            "words": [{"word": one.word, "arguments": one.arguments, "clause": one.clause} for one in reading.words],
             "clauses": [vars(one) for one in reading.clauses],
         }
     )

@@ -16,13 +16,9 @@ Sentence = Annotated[str, Argument(metavar="SENTENCE", help='In quotes: "A perso
 Json = Annotated[bool, Option("--json", help="Print JSON, one result to a line.")]
 Fps = Annotated[float | None, Option(help="The footage's frame rate, which a detections file may not say.")]
 Size = Annotated[str | None, Option(metavar="WxH", help="The picture's size, for a detections file.")]
-LexiconName = Annotated[
-    str, Option("--lexicon", metavar="NAME", help="everyday, paper, or a file of your own.")
-]
+LexiconName = Annotated[str, Option("--lexicon", metavar="NAME", help="everyday, paper, or a file of your own.")]
 Threads = Annotated[int | None, Option(help="By default, as many as this job is allowed.")]
-Detector = Annotated[
-    Path | None, Option(help="An ONNX model with DETR-style outputs, in place of the default.")
-]
+Detector = Annotated[Path | None, Option(help="An ONNX model with DETR-style outputs, in place of the default.")]
 Rate = Annotated[float, Option(help="The frames a second of a video to detect on.")]
 
 DEFAULT_RATE = 10
@@ -39,14 +35,7 @@ class Loader:
     def __call__(self, path: Path) -> "Clip":
         from pysentrack.loading import load
 
-        return load(
-            path,
-            fps=self.fps,
-            size=self.sides(),
-            detector=self.detector,
-            rate=self.rate,
-            threads=self.threads,
-        )
+        return load(path, fps=self.fps, size=self.sides(), detector=self.detector, rate=self.rate, threads=self.threads)
 
     def sides(self) -> tuple[int, int] | None:
         if self.size is None:

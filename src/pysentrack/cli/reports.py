@@ -24,9 +24,7 @@ def in_full(match: Match) -> str:
         verdict += f", {period(match.start, match.end)}"
     lines.append(verdict + (f": {match.reason}" if match.reason else ""))
     people = [
-        (name, one.role, _where(match, one))
-        for name, one in zip(cast, match.participants, strict=True)
-        if one.track
+        (name, one.role, _where(match, one)) for name, one in zip(cast, match.participants, strict=True) if one.track
     ]
     words = [
         (
@@ -47,9 +45,7 @@ def in_brief(match: Match) -> str:
 
 
 def csv_header(participants: int) -> str:
-    each = [
-        f"{name}_{index}" for index in range(participants) for name in ("noun", "role", "frame", *CORNERS)
-    ]
+    each = [f"{name}_{index}" for index in range(participants) for name in ("noun", "role", "frame", *CORNERS)]
     return _csv_line(["clip", "sentence", "start", "end", "confidence", *each])
 
 

@@ -36,9 +36,7 @@ def detect(
 
 
 def demo(
-    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write to.")] = Path(
-        "demo"
-    ),
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write to.")] = Path("demo"),
     *,
     threads: Threads = None,
 ) -> None:
@@ -51,9 +49,7 @@ def demo(
     matches, files = run_demo(output, threads)
     say("\n\n".join(map(in_full, matches)))
     say("\nWrote " + ", ".join(map(str, files)))
-    say(
-        f'Ask your own: pysentrack track {shlex.quote(str(output / DETECTIONS))} "A person carried the red backpack"'
-    )
+    say(f'Ask your own: pysentrack track {shlex.quote(str(output / DETECTIONS))} "A person carried the red backpack"')
 
 
 def info(*, json: Json = False) -> None:
@@ -75,18 +71,12 @@ def info(*, json: Json = False) -> None:
     report = (
         facts
         | build_info()
-        | {
-            "detector_device": [*gpu_providers(), "CPU"][0].removesuffix("ExecutionProvider"),
-            "cache": str(root()),
-        }
+        | {"detector_device": [*gpu_providers(), "CPU"][0].removesuffix("ExecutionProvider"), "cache": str(root())}
     )
     report |= {name: versions.get(name) for name in _PACKAGES}
     shown = {"openmp": "yes" if report["openmp"] else "no: built without it, so the engine uses one thread"}
     rows = [
-        (
-            name.replace("_", " "),
-            shown.get(name) or (", ".join(value) if isinstance(value, list) else str(value)),
-        )
+        (name.replace("_", " "), shown.get(name) or (", ".join(value) if isinstance(value, list) else str(value)))
         for name, value in report.items()
     ]
     say(json_text.dumps(report) if json else "\n".join(columns(rows)))

@@ -28,10 +28,7 @@ _COLUMNS = (
     Column("y1", ("ymin", "top"), numeric=True),
     Column("x2", ("xmax", "right"), numeric=True),
     Column("y2", ("ymax", "bottom"), numeric=True),
-    *(
-        Column(name, numeric=True, required=False)
-        for name in (*_FLOW, *_COLOUR, *_CAMERA, _TIME, _FPS, *_SIZE)
-    ),
+    *(Column(name, numeric=True, required=False) for name in (*_FLOW, *_COLOUR, *_CAMERA, _TIME, _FPS, *_SIZE)),
 )
 
 

@@ -92,9 +92,7 @@ def _find_header(path: Path, lines: list[str], columns: Sequence[Column]) -> tup
     missing, nearest = list(required), ""
     for number, line in enumerate(lines, 1):
         for separator in _SEPARATORS:
-            cells = next(
-                csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)
-            )
+            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True))
             keys = set(map(_key, cells))
             lacks = [name for name, spellings in required.items() if keys.isdisjoint(spellings)]
             if not lacks:

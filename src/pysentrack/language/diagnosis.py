@@ -50,9 +50,7 @@ def unknown_word(pieces: list[Piece], choices: list[list[Token]], spellings: Spe
     piece = pieces[strays[0]]
     if not piece.text.isalnum():
         return InputError(f"{located(piece)} is not a word; write it out or remove it")
-    message = (
-        f"unknown word {located(piece)}; did you mean {either(_nearest(strays[0], pieces, vocabulary))}?"
-    )
+    message = f"unknown word {located(piece)}; did you mean {either(_nearest(strays[0], pieces, vocabulary))}?"
     if piece.text in ENGLISH_PREPOSITIONS:
         tokens = [token for tokens in spellings.values() for token in tokens if token.terminal in ("P", "PM")]
         if known := sorted({token.entry.word for token in tokens if token.entry}):
@@ -75,9 +73,7 @@ def ungrammatical(pieces: list[Piece], failures: Sequence[tuple[tuple[Token, ...
         names = _EXPECTED | {"V_TRANSITIVE": 'a passive verb ("carried")'}
     else:
         names = _EXPECTED | {"V_TRANSITIVE_ING": ""} if "V_TRANSITIVE" in terminals else _EXPECTED
-    expected = either(
-        [name for terminal, name in names.items() if name and terminal in terminals] or ["the end"]
-    )
+    expected = either([name for terminal, name in names.items() if name and terminal in terminals] or ["the end"])
     if index == len(pieces):
         last = f"{quoted(tokens[-1].text)} (word {pieces[-1].number})"
         return InputError(f"the sentence stops short after {last}; expected {expected}")

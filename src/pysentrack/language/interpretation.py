@@ -31,9 +31,7 @@ def interpret(root: Node, someone: Entry | None) -> Iterator[tuple[int, Reading]
     for unlikelihood, individuals in resolve(nouns, links, clauses.clause_of):
         everyone = list(dict.fromkeys(individuals.values()))
         participants = tuple(
-            Participant(
-                one.entry.word, _role(one, individuals, roles), tuple(map(everyone.index, one.distinct_from))
-            )
+            Participant(one.entry.word, _role(one, individuals, roles), tuple(map(everyone.index, one.distinct_from)))
             for one in everyone
         )
         words = _words(leaves, links, individuals, clauses)
@@ -44,9 +42,7 @@ def interpret(root: Node, someone: Entry | None) -> Iterator[tuple[int, Reading]
             yield oddness + unlikelihood + sum(rank for rank, _ in choice), reading
 
 
-def _words(
-    leaves: list[Node], links: list[Link], individuals: Resolved, clauses: Clauses
-) -> dict[Node, Word]:
+def _words(leaves: list[Node], links: list[Link], individuals: Resolved, clauses: Clauses) -> dict[Node, Word]:
     """In the order of the sentence. A second "the red bag" only points back, so it adds none."""
     index = {one: number for number, one in enumerate(dict.fromkeys(individuals.values()))}
     words = {}

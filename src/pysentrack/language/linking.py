@@ -46,13 +46,10 @@ def link(words: Sequence[Node], clause_of: dict[Node, int]) -> list[Link]:
     ]
 
 
-def assign_roles(
-    nouns: Sequence[Node], links: Sequence[Link], clause_of: dict[Node, int]
-) -> dict[Node, Role]:
+def assign_roles(nouns: Sequence[Node], links: Sequence[Link], clause_of: dict[Node, int]) -> dict[Node, Role]:
     """Each noun gets a role that all its words allow. Clauses do not constrain each other."""
     demands: dict[tuple[Node, int], list[tuple[Node, tuple[Role, ...]]]] = {
-        (noun, clause_of[noun]): [(noun, noun.token.entry.roles[0])] if noun.token.entry else []
-        for noun in nouns
+        (noun, clause_of[noun]): [(noun, noun.token.entry.roles[0])] if noun.token.entry else [] for noun in nouns
     }
     for word, entry, arguments, clause in links:
         for noun, allowed in zip(arguments, entry.roles, strict=False):

@@ -53,12 +53,11 @@ def resolve(nouns: Sequence[Node], links: Sequence[Link], clause_of: dict[Node, 
     return resolutions
 
 
-def _candidates(
-    noun: Node, earlier: Resolved, partners: set[Node], clause_of: dict[Node, int]
-) -> list[Individual]:
+def _candidates(noun: Node, earlier: Resolved, partners: set[Node], clause_of: dict[Node, int]) -> list[Individual]:
     if noun.token is OMITTED:
         return list(dict.fromkeys(earlier[subject] for subject in _open_subjects(noun)))
-    by_salience = sorted(list(earlier)[::-1], key=lambda other: _obscurity(other, noun))
+    by_salience = list(reversed(earlier))
+    by_salience.sort(key=lambda other: _obscurity(other, noun))
     taken = {earlier[partner] for partner in partners if partner in earlier}
     free = [one for one in dict.fromkeys(earlier[other] for other in by_salience) if one not in taken]
     if noun.label == "PRO":
@@ -112,9 +111,7 @@ def _agreeing(pronoun: str, individuals: list[Individual]) -> list[Individual]:
 
 
 def _determiner(noun: Node) -> str:
-    return next(
-        (word.token.text for word in noun.siblings("D", "ELSE")), "" if noun.token.entry else noun.token.text
-    )
+    return next((word.token.text for word in noun.siblings("D", "ELSE")), "" if noun.token.entry else noun.token.text)
 
 
 def _adjectives(noun: Node) -> set[Entry | None]:
@@ -129,9 +126,7 @@ def _same_kind(first: Entry, second: Entry) -> bool:
 def _unresolved(noun: Node) -> str:
     text = noun.token.text
     if text in THEY:
-        return (
-            f"{quoted(text)} must be one participant named earlier (plurals are not supported); use its noun"
-        )
+        return f"{quoted(text)} must be one participant named earlier (plurals are not supported); use its noun"
     if _determiner(noun) == FIRST:
         return f'"{FIRST}" refers to nothing earlier in the sentence (counting is not supported); use "a"'
     return f"{quoted(text)} refers to nothing earlier in the sentence; use a noun in its place"

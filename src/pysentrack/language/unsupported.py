@@ -28,9 +28,7 @@ COMPARISON = Construction(
     "furthest better best worse worst",
 )
 POSSESSION = Construction(
-    "a possessive",
-    'say "a bag" or "the bag", without its owner',
-    "s his hers its their my your our whose own",
+    "a possessive", 'say "a bag" or "the bag", without its owner', "s his hers its their my your our whose own"
 )
 COORDINATION = Construction("a list of nouns", 'give each its own verb, as in "a person ran while a dog ran"')
 _CONSTRUCTIONS = (
@@ -63,9 +61,7 @@ _CONSTRUCTIONS = (
         "who whom which that",
     ),
     Construction(
-        "a person's age or sex",
-        'a detector cannot tell, so say "person"',
-        "man woman boy girl child kid lady guy baby",
+        "a person's age or sex", 'a detector cannot tell, so say "person"', "man woman boy girl child kid lady guy baby"
     ),
     Construction("a reflexive", "name a second participant", "itself himself herself themselves"),
     PLURAL,
@@ -87,9 +83,7 @@ def construction_of(word: str, spellings: Spellings) -> Construction | None:
     if word.isdecimal():
         return NUMBER
     for construction, terminals, endings in _ENDINGS:
-        stems = {
-            word.removesuffix(ending) + base for ending, base in endings.items() if word.endswith(ending)
-        }
+        stems = {word.removesuffix(ending) + base for ending, base in endings.items() if word.endswith(ending)}
         tokens = (token for tokens in spellings.values() for token in tokens if token.terminal in terminals)
         if any(token.text.split()[-1] in stems for token in tokens):
             return construction

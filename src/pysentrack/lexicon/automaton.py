@@ -120,9 +120,7 @@ class _Builder:
                     whole = self._joined(whole, self.build(part, phase, timing))
                 return whole
             case Choice(options):
-                firsts, lasts, empties = zip(
-                    *(self.build(option, phase, timing) for option in options), strict=True
-                )
+                firsts, lasts, empties = zip(*(self.build(option, phase, timing) for option in options), strict=True)
                 return _Fragment(frozenset().union(*firsts), frozenset().union(*lasts), any(empties))
             case Repeat():
                 return self._repeated(pattern, phase, timing)

@@ -24,13 +24,7 @@ from pysentrack.lexicon.syntax import Source, Tree, unquoted
 from pysentrack.scene import Noun, Zone
 from pysentrack.vocabulary import ROLES, Category, Entry, Role, normalise
 
-_ARITIES = {
-    "adjective": (1,),
-    "adverb": (1,),
-    "verb": (1, 2),
-    "preposition": (2,),
-    "motion preposition": (2,),
-}
+_ARITIES = {"adjective": (1,), "adverb": (1,), "verb": (1, 2), "preposition": (2,), "motion preposition": (2,)}
 _USUAL_ROLES: dict[str, tuple[tuple[Role, ...], ...]] = {
     "verb": (("agent",), ("patient",)),
     "preposition": (ROLES, ("referent",)),
@@ -67,24 +61,18 @@ class Definitions:
             self._special(name, *one)
             for one in (("detection", 1, Formula), ("coherence", 2, Formula), ("same", 2, Condition))
         )
-        return Lexicon(
-            name, dict(self._words.values()), detection, coherence, same, whole_clip=self._spans_clip
-        )
+        return Lexicon(name, dict(self._words.values()), detection, coherence, same, whole_clip=self._spans_clip)
 
     def _special(self, lexicon: str, name: str, arity: int, kind: type[Formula | Condition]) -> Formula:
         function = self._functions.get(name)
         value = function(*map(Box, range(arity))) if function and len(function.parameters) == arity else None
         if not isinstance(value, kind):
-            wanted = (
-                f"{name}({'a, b'[: 3 * arity - 2]}) as {'a number' if kind is Formula else 'a condition'}"
-            )
+            wanted = f"{name}({'a, b'[: 3 * arity - 2]}) as {'a number' if kind is Formula else 'a condition'}"
             raise InputError(f'{lexicon} must define {wanted}, or leave that to `extends "everyday"`')
         return value.formula if isinstance(value, Condition) else value
 
     def _scope(self, body: Tree, parameters: Sequence[str] = ()) -> Scope:
-        scope = Scope(
-            self._source, dict(self._values), dict(self._functions), dict(self._nouns), not self._spans_clip
-        )
+        scope = Scope(self._source, dict(self._values), dict(self._functions), dict(self._nouns), not self._spans_clip)
         scope.check_names(body, parameters)
         return scope
 
@@ -148,12 +136,10 @@ class Definitions:
             raise self._source.error(statement, 'words that span the clip have no zones; extend "everyday"')
         if any(shares[axis] == shares[axis + 2] and edges[axis] >= edges[axis + 2] for axis in (0, 1)):
             raise self._source.error(
-                statement,
-                "the zone has no area; give its left, top, right and bottom, not a width and height",
+                statement, "the zone has no area; give its left, top, right and bottom, not a width and height"
             )
         self._add_noun(
-            replace(entry, gloss=entry.gloss or "a zone of the picture"),
-            Noun(zone=Zone(entry.word, edges, shares)),
+            replace(entry, gloss=entry.gloss or "a zone of the picture"), Noun(zone=Zone(entry.word, edges, shares))
         )
 
     def _word(self, statement: Tree, kind: Tree, name: lark.Token, parameters: Tree, *rest: Tree) -> None:
@@ -162,20 +148,15 @@ class Definitions:
         names = self._distinct([one[0] for one in declared])
         if len(names) not in _ARITIES[category]:
             allowed = " or ".join(map(str, _ARITIES[category]))
-            raise self._source.error(
-                statement, f"{name} has {len(names)} parameters; every {category} has {allowed}"
-            )
+            raise self._source.error(statement, f"{name} has {len(names)} parameters; every {category} has {allowed}")
         for role in (role for one in declared for role in one[1:] if role not in ROLES):
             raise self._source.unknown(role, "role", ROLES)
         usual = _USUAL_ROLES.get(category, (ROLES,))
         roles = tuple(
-            cast(tuple[Role, ...], tuple(map(str, one[1:]))) or own
-            for one, own in zip(declared, usual, strict=False)
+            cast(tuple[Role, ...], tuple(map(str, one[1:]))) or own for one, own in zip(declared, usual, strict=False)
         )
         chosen = {
-            str(one.data): cast(lark.Token, one.children[0])
-            for one in attributes
-            if one.data in ("mover", "once_per")
+            str(one.data): cast(lark.Token, one.children[0]) for one in attributes if one.data in ("mover", "once_per")
         }
         for stranger in (token for token in chosen.values() if token not in names):
             raise self._source.unknown(stranger, "parameter", names)
@@ -194,22 +175,16 @@ class Definitions:
             return scope.expect(cast(Tree, body.children[0]), Condition)
         if category != "verb" and not self._spans_clip:
             raise self._source.error(
-                body,
-                f"only a verb has phases, and the other words keep its time; say when this {category} `holds`",
+                body, f"only a verb has phases, and the other words keep its time; say when this {category} `holds`"
             )
         parts = [cast(list[Any], cast(Tree, phase).children) for phase in body.children]
         phases = [
-            Phase(unquoted(name), timing.children[0].value, scope.pattern(pattern))
-            for timing, name, pattern in parts
+            Phase(unquoted(name), timing.children[0].value, scope.pattern(pattern)) for timing, name, pattern in parts
         ]
         timings = [phase.timing for phase in phases]
         if "during" not in timings or timings != sorted(timings, key=_TIMINGS.index):
-            raise self._source.error(
-                body, "give any `before` phases, then at least one `during`, then any `after`"
-            )
+            raise self._source.error(body, "give any `before` phases, then at least one `during`, then any `after`")
         automaton = automaton_of(Series(tuple(phases)))
         if may_be_empty(Series(tuple(phase for phase in phases if phase.timing == "during"))):
-            raise self._source.error(
-                body, "the `during` phases could take no time; make one last at least a step"
-            )
+            raise self._source.error(body, "the `during` phases could take no time; make one last at least a step")
         return automaton

@@ -82,11 +82,10 @@ class Scope:
             "call": ("function", 0, {*self.functions, *_ARITIES}),
             "field": ("field", 1, set(FIELDS)),
         }
-        for tree in body.iter_subtrees_topdown():
-            if tree.data in known:
-                kind, place, names = known[tree.data]
-                if (name := tree.children[place]) not in names:
-                    raise self.source.unknown(name, kind, names)
+        for tree in body.find_pred(lambda tree: tree.data in known):
+            kind, place, names = known[tree.data]
+            if isinstance(name := tree.children[place], lark.Token) and name not in names:
+                raise self.source.unknown(name, kind, names)
 
     def value(self, tree: Tree) -> Value:
         if tree.data in _ARITHMETIC:
@@ -98,9 +97,7 @@ class Scope:
         value = self.value(tree)
         if not isinstance(value, kind):
             found = _KINDS.get(type(value), "a pattern in time")
-            raise self.source.error(
-                tree, f"`{self.source.excerpt(tree)}` is {found}; expected {_KINDS[kind]}"
-            )
+            raise self.source.error(tree, f"`{self.source.excerpt(tree)}` is {found}; expected {_KINDS[kind]}")
         return value
 
     def pattern(self, tree: Tree) -> Pattern:
@@ -124,12 +121,8 @@ class Scope:
         return _condition(margin, f"{MARKS[subject.argument]} to be labelled {unquoted(name)}")
 
     def _comparison(self, tree: Tree, left: Tree, sign: str, right: Tree) -> Value:
-        sides = [self.expect(left, Formula), self.expect(right, Formula)][
-            :: -1 if sign.startswith(">") else 1
-        ]
-        margin = apply(
-            "equal" if sign in ("==", "!=") else "at most" if sign.endswith("=") else "less", *sides
-        )
+        sides = [self.expect(left, Formula), self.expect(right, Formula)][:: -1 if sign.startswith(">") else 1]
+        margin = apply("equal" if sign in ("==", "!=") else "at most" if sign.endswith("=") else "less", *sides)
         return self._quoted(tree, apply("negate", margin) if sign == "!=" else margin)
 
     def _conjunction(self, _: Tree, *sides: Tree) -> Value:
@@ -156,17 +149,13 @@ class Scope:
             return self._choose(tree, *arguments)
         if name in _FUNCTIONS:
             first, *rest = (self.expect(argument, Formula) for argument in arguments)
-            return (
-                reduce(lambda a, b: apply(str(name), a, b), rest, first) if rest else apply(str(name), first)
-            )
+            return reduce(lambda a, b: apply(str(name), a, b), rest, first) if rest else apply(str(name), first)
         return self._at_other_times(name, *arguments)
 
     def _choose(self, tree: Tree, test: Tree, *branches: Tree) -> Value:
         margin = self.expect(test, Condition).formula
         if isinstance(self.value(branches[0]), Condition):
-            return self._quoted(
-                tree, apply("if", margin, *(self.expect(one, Condition).formula for one in branches))
-            )
+            return self._quoted(tree, apply("if", margin, *(self.expect(one, Condition).formula for one in branches)))
         return apply("if", margin, *(self.expect(branch, Formula) for branch in branches))
 
     def _at_other_times(self, name: lark.Token, subject: Tree, reach: Tree) -> Value:
@@ -184,9 +173,7 @@ class Scope:
         if isinstance(value, Box) and name not in _WINDOWS:
             return value._replace(shift=value.shift + shifts[0])
         body = value.formula if isinstance(value, Condition) else self.expect(subject, Formula)
-        result = reduce(
-            lambda a, b: apply(_WINDOWS[name], a, b), (formula.shifted(body, shift) for shift in shifts)
-        )
+        result = reduce(lambda a, b: apply(_WINDOWS[name], a, b), (formula.shifted(body, shift) for shift in shifts))
         result = apply("divide", result, constant(len(shifts))) if name == "mean" else result
         return _condition(result, _text(value)) if isinstance(value, Condition) else result
 
@@ -219,11 +206,7 @@ class Scope:
             seconds = min(float(length.removesuffix("s")), _LONGEST_SHIFT)
             return max(round(seconds / STEP), seconds > 0)
         if not length.isdecimal():
-            remedy = (
-                f"write {length}s for seconds"
-                if self.has_seconds
-                else "words that span the clip count frames"
-            )
+            remedy = f"write {length}s for seconds" if self.has_seconds else "words that span the clip count frames"
             raise self.source.error(length, f"{length} is not a whole number of steps; {remedy}")
         return int(length)
 

@@ -28,9 +28,7 @@ def load_lexicon(source: LexiconSource = None) -> Lexicon:
     if isinstance(name, str) and name in BUILT_IN:
         return _build(name, _built_in(name))
     if not isinstance(name, str | os.PathLike) or not Path(name).exists():
-        raise InputError(
-            f"there is no lexicon {str(name)!r}; give {', '.join(BUILT_IN)} or the path of a file"
-        )
+        raise InputError(f"there is no lexicon {str(name)!r}; give {', '.join(BUILT_IN)} or the path of a file")
     return _build(str(name), tuple(_sources(Path(name), ())))
 
 
@@ -49,9 +47,7 @@ def _sources(path: Path, children: tuple[Path, ...]) -> Iterator[Source]:
     statements = parse(source)
     for late in filter(_is_extends, statements[1:]):
         raise source.error(late, "`extends` must come first, and only once")
-    base = (
-        unquoted(str(statements[0].children[0])) if statements and _is_extends(statements[0]) else "everyday"
-    )
+    base = unquoted(str(statements[0].children[0])) if statements and _is_extends(statements[0]) else "everyday"
     if base in BUILT_IN:
         yield from _built_in(base)
     elif base != "nothing":

@@ -76,8 +76,6 @@ def _rewritten(formula: Formula, change: Callable[[Load], Formula], done: dict[F
         done[formula] = (
             change(formula.leaf)
             if isinstance(formula.leaf, Load)
-            else apply(
-                formula.operation, *(_rewritten(operand, change, done) for operand in formula.operands)
-            )
+            else apply(formula.operation, *(_rewritten(operand, change, done) for operand in formula.operands))
         )
     return done[formula]

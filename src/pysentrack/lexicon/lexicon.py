@@ -41,9 +41,7 @@ class Lexicon:
 
     @cached_property
     def zones(self) -> tuple[Zone, ...]:
-        return tuple(
-            meaning.zone for meaning in self.meanings.values() if isinstance(meaning, Noun) and meaning.zone
-        )
+        return tuple(meaning.zone for meaning in self.meanings.values() if isinstance(meaning, Noun) and meaning.zone)
 
     def formulas(self, entry: Entry) -> list[Formula]:
         """Of all the conditions of a word."""
@@ -55,13 +53,9 @@ class Lexicon:
 
     def with_labels(self, labels: Iterable[str]) -> Self:
         """With a noun for each label that is not yet one."""
-        known = {
-            text for entry in self.entries if entry.category == "noun" for text in (entry.word, *entry.forms)
-        }
+        known = {text for entry in self.entries if entry.category == "noun" for text in (entry.word, *entry.forms)}
         fresh = [word for word in map(normalise, labels) if word and word not in known]
-        return replace(
-            self, meanings={**self.meanings, **{Entry(word, "noun"): Noun(((word, 1),)) for word in fresh}}
-        )
+        return replace(self, meanings={**self.meanings, **{Entry(word, "noun"): Noun(((word, 1),)) for word in fresh}})
 
     def __repr__(self) -> str:
         return f"<Lexicon {self.name!r}: {len(self.entries)} words>"

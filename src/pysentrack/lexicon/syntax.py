@@ -59,17 +59,12 @@ def parse(source: Source) -> list[Any]:
     try:
         return _parser().parse(source.text).children
     except lark.UnexpectedCharacters as error:
-        remedy = (
-            "close it on the same line" if error.char in '"“”' else "remove it, or begin a comment with #"
-        )
-        raise InputError(
-            f"{source.name}, line {error.line}: {error.char!r} makes no sense here; {remedy}"
-        ) from None
+        remedy = "close it on the same line" if error.char in '"“”' else "remove it, or begin a comment with #"
+        raise InputError(f"{source.name}, line {error.line}: {error.char!r} makes no sense here; {remedy}") from None
     except lark.UnexpectedToken as error:
         found = "the file ends" if error.token.type == "$END" else f"found {str(error.token)!r}"
         names = sorted(
-            _TERMINALS.get(name) or f'"{_parser().get_terminal(name).pattern.value}"'
-            for name in error.accepts
+            _TERMINALS.get(name) or f'"{_parser().get_terminal(name).pattern.value}"' for name in error.accepts
         )
         raise InputError(f"{source.name}, line {error.line}: {found}; expected {', '.join(names)}") from None
 

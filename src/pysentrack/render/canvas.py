@@ -60,8 +60,7 @@ def drawable(text: str) -> str:
     """The text, with whatever the font would draw as "?" spelled in Latin letters."""
     letters = unicodedata.normalize("NFC", text)
     return "".join(
-        " " if not letter.isprintable() else letter if _in_font(letter) else anyascii(letter)
-        for letter in letters
+        " " if not letter.isprintable() else letter if _in_font(letter) else anyascii(letter) for letter in letters
     )
 
 

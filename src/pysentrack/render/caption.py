@@ -52,9 +52,7 @@ def _colours(match: Match) -> list[Colour]:
             for first in range(position, len(words))
             for length in range(1, min(len(noun.split()), len(words) - first) + 1)
         )
-        if span := next(
-            ((first, last) for first, last in spans if " ".join(words[first:last]) == noun), None
-        ):
+        if span := next(((first, last) for first, last in spans if " ".join(words[first:last]) == noun), None):
             first, position = span
             colours[first:position] = [ROLE_COLOURS[participant.role]] * (position - first)
     return colours

@@ -57,9 +57,7 @@ def draw(clip: Clip, matches: Mapping[Path, Match], backdrop: Backdrop, *, whole
     unfinished: dict[Path, tuple[ExitStack, Callable[[Frame], None]]] = {}
     numbers = sorted(needs)
     with ExitStack() as everything:
-        for number, frame in zip(
-            tracked(numbers, "Drawing", len(numbers)), backdrop.frames(numbers), strict=True
-        ):
+        for number, frame in zip(tracked(numbers, "Drawing", len(numbers)), backdrop.frames(numbers), strict=True):
             for path in needs[number]:
                 if path not in unfinished:
                     file = everything.enter_context(ExitStack())

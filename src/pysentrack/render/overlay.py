@@ -95,9 +95,7 @@ class Overlay:
 
         def clashes(spot: tuple[float, float]) -> int:
             x, y = spot
-            return sum(
-                x < x2 and x1 < x + width and y < y2 and y1 < y + TAG_HEIGHT for x1, y1, x2, y2 in taken
-            )
+            return sum(x < x2 and x1 < x + width and y < y2 and y1 < y + TAG_HEIGHT for x1, y1, x2, y2 in taken)
 
         return min(spots, key=clashes)
 

@@ -61,13 +61,12 @@ def _key_frames(clip: Clip, match: Match) -> Sequence[int]:
     """The event's start, middle and end, where possible in frames that show every participant."""
     if not len(clip.frames):
         return [0]
-    start, end = (
-        excerpt(clip, match) if match.start is None or match.end is None else (match.start, match.end)
-    )
+    start, end = excerpt(clip, match) if match.start is None or match.end is None else (match.start, match.end)
     seen = [Track(participant.track).frames_between(start, end) for participant in match.participants]
     together = reduce(np.intersect1d, seen, clip.frames)
     choices = together if len(together) >= KEY_FRAMES else clip.frames
     times = np.interp(choices, clip.frames, clip.times)
     inside = times[(times >= start) & (times <= end)]
-    moments = np.linspace(*(inside[[0, -1]] if len(inside) else (start, end)), KEY_FRAMES)
+    first, last = (inside[0], inside[-1]) if len(inside) else (start, end)
+    moments = np.linspace(first, last, KEY_FRAMES)
     return sorted({int(choices[np.abs(times - moment).argmin()]) for moment in moments})

@@ -66,9 +66,7 @@ class Timeline:
                 continue
             left = self._x(phase.start)
             right = max(self._x(phase.end) - 2, left + 3)
-            canvas.fill(
-                image, (left, y - 12, right, y + 12), canvas.mixed(colour, PAPER, 0.3 * (index % 2)), 4
-            )
+            canvas.fill(image, (left, y - 12, right, y + 12), canvas.mixed(colour, PAPER, 0.3 * (index % 2)), 4)
             name = PHASE.shortened(phase.name, right - left - 8)
             canvas.write(image, name, ((left + right - PHASE.width(name)) / 2, y), PHASE, PAPER)
         if word.confidence is not None:

@@ -40,4 +40,4 @@ class Track:
     def frames_between(self, start: float, end: float) -> NDArray[np.int64]:
         """The frames in those seconds in which the detector saw the participant."""
         chosen = (self._times >= start) & (self._times <= end) & np.array(self._seen, dtype=bool)
-        return self._frames[chosen].astype(np.int64)
+        return np.asarray(self._frames[chosen], np.int64)

@@ -42,8 +42,7 @@ class Measures:
             return values
         strands = self.strands
         return self.of_places(
-            _smoothing.running_mean(strands.bounds, strands.times, values[strands.rows], _LOOK_REACH),
-            otherwise,
+            _smoothing.running_mean(strands.bounds, strands.times, values[strands.rows], _LOOK_REACH), otherwise
         )
 
     def support(self, values: Floats, otherwise: float) -> Column:
@@ -57,9 +56,7 @@ class Measures:
         strands = self.strands
         before, after = self._neighbours
         frames_each = (strands.frames[after] - strands.frames[before]) / np.maximum(after - before, 1)
-        return 1 / self.of_places(
-            _smoothing.running_mean(strands.bounds, strands.times, frames_each, _LOOK_REACH), 1
-        )
+        return 1 / self.of_places(_smoothing.running_mean(strands.bounds, strands.times, frames_each, _LOOK_REACH), 1)
 
     @cached_property
     def _neighbours(self) -> tuple[Integers, Integers]:
@@ -105,19 +102,14 @@ class Measures:
         clip, rows = self.clip, self.strands.rows
         if self.samples.by_frame:
             return clip.classes
-        usual = _smoothing.majority(
-            self.strands.bounds, clip.classes[rows], clip.scores[rows], len(clip.labels)
-        )
+        usual = _smoothing.majority(self.strands.bounds, clip.classes[rows], clip.scores[rows], len(clip.labels))
         return np.append(usual, -1 - np.arange(self.samples.zones))
 
     def usual_size(self) -> Column:
         """The geometric mean over the other things with its label, or over all others if it is one of a kind."""
         weights = self.of_rows(self.clip.scores, 0) ** 4
         own = np.array(
-            [
-                np.bincount(self.things, one, len(self.counts))
-                for one in (weights * np.log(self.size), weights)
-            ]
+            [np.bincount(self.things, one, len(self.counts)) for one in (weights * np.log(self.size), weights)]
         )
         kinds = np.unique(self.classes, return_inverse=True)[1]
         alike = np.array([np.bincount(kinds, one)[kinds] for one in own]) - own
@@ -131,32 +123,22 @@ class Measures:
 
     def room(self, side: int) -> Column:
         edge = np.full(len(self.samples.times), self.strands.picture[side])
-        if (
-            (camera := self.clip.camera) is not None
-            and not self.samples.by_frame
-            and self.strands.picture[side] < FAR
-        ):
+        if (camera := self.clip.camera) is not None and not self.samples.by_frame and self.strands.picture[side] < FAR:
             edge = np.interp(
-                self.samples.times,
-                self.clip.times,
-                camera[:, 0] * self.strands.picture[side] + camera[:, 1 + side % 2],
+                self.samples.times, self.clip.times, camera[:, 0] * self.strands.picture[side] + camera[:, 1 + side % 2]
             )
-        return (self.samples.edges[side] - edge[self.samples.steps]) * (1 if side < 2 else -1)
+        beyond: Column = self.samples.edges[side] - edge[self.samples.steps]
+        return beyond if side < 2 else -beyond
 
     def hue(self) -> Column:
         if self.clip.hue is None:
             return self.look(None)
         angles = np.radians(self.clip.hue)
         weights = (
-            1
-            if self.clip.saturation is None or self.samples.by_frame
-            else np.nan_to_num(self.clip.saturation, nan=1)
+            1 if self.clip.saturation is None or self.samples.by_frame else np.nan_to_num(self.clip.saturation, nan=1)
         )
         return (
-            np.degrees(
-                np.arctan2(self.settled(weights * np.sin(angles)), self.settled(weights * np.cos(angles)))
-            )
-            % 360
+            np.degrees(np.arctan2(self.settled(weights * np.sin(angles)), self.settled(weights * np.cos(angles)))) % 360
         )
 
     def look(self, values: Floats | None) -> Column:
@@ -166,9 +148,7 @@ class Measures:
         """The clip's optical flow, or else the slope of the strand through the boxes on either side."""
         strands, (before, after) = self.strands, self._neighbours
         centres, frames = strands.boxes[:, axis::2].mean(axis=1), self.clip.frames[strands.frames]
-        estimate = self.of_places(
-            (centres[after] - centres[before]) / np.maximum(frames[after] - frames[before], 1), 0
-        )
+        estimate = self.of_places((centres[after] - centres[before]) / np.maximum(frames[after] - frames[before], 1), 0)
         measured = estimate if self.clip.flow is None else self.of_rows(self.clip.flow[:, axis], 0)
         return np.where(np.isnan(measured), estimate, measured)
 

@@ -41,19 +41,13 @@ def on_steps(clip: Clip, strands: Strands, zones: Sequence[Sequence[float]]) -> 
     skipped = np.cumsum(np.maximum(np.floor(np.diff(ticks, prepend=0)) - _LONGEST_PAUSE, 0))
     frame_steps = np.floor(ticks - skipped + 0.5 + 1e-6).astype(np.int64)
     every = np.arange(frame_steps.max(initial=-1) + 1)
-    times = clip.times[:1].sum() + STEP * (
-        every + skipped[np.searchsorted(frame_steps, every, side="right") - 1]
-    )
+    times = clip.times[:1].sum() + STEP * (every + skipped[np.searchsorted(frame_steps, every, side="right") - 1])
 
-    firsts, lasts = (
-        frame_steps[strands.frames[ends]] for ends in (strands.bounds[:-1], strands.bounds[1:] - 1)
-    )
+    firsts, lasts = (frame_steps[strands.frames[ends]] for ends in (strands.bounds[:-1], strands.bounds[1:] - 1))
     counts = lasts - firsts + 1
     bounds = np.append(0, np.cumsum(counts))
     steps = np.arange(bounds[-1]) + np.repeat(firsts - bounds[:-1], counts)
-    edges, places = _smoothing.resample(
-        strands.bounds, strands.times, strands.boxes, bounds, times[steps], _SMOOTHING
-    )
+    edges, places = _smoothing.resample(strands.bounds, strands.times, strands.boxes, bounds, times[steps], _SMOOTHING)
     zones = zones if len(times) else ()
     nowhere = np.full(len(zones) * len(times), -1)
     return Samples(

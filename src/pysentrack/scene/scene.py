@@ -30,10 +30,7 @@ class Zone:
         if clip.size is None and any(self.shares):
             return [np.nan] * 4
         whole = (clip.size or (1, 1)) * 2
-        return [
-            edge * (side if share else 1)
-            for edge, share, side in zip(self.edges, self.shares, whole, strict=True)
-        ]
+        return [edge * (side if share else 1) for edge, share, side in zip(self.edges, self.shares, whole, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -79,9 +76,7 @@ class Scene:
             bounds, steps = self.samples.bounds, self.samples.steps
             own = np.concatenate(
                 [
-                    np.arange(
-                        max(first, first + start - steps[first]), min(last, first + stop - steps[first])
-                    )
+                    np.arange(max(first, first + start - steps[first]), min(last, first + stop - steps[first]))
                     for first, last in zip(bounds[things], bounds[things + 1], strict=True)
                 ]
             )

@@ -74,15 +74,11 @@ def steadied(clip: Clip, boxes: Floats, frames: Integers) -> Floats:
 def _cuts(boxes: Floats, picture: Floats) -> NDArray[np.uint8]:
     """A bit for each side of the picture that cuts a box off. One that reaches well past a side is whole."""
     tolerance = _TOUCHING * boxes[:, 2:].max(axis=0, initial=1)
-    touching = np.abs(boxes - picture) <= np.tile(
-        np.where(picture[2:] < FAR, _TOUCHING * picture[2:], tolerance), 2
-    )
+    touching = np.abs(boxes - picture) <= np.tile(np.where(picture[2:] < FAR, _TOUCHING * picture[2:], tolerance), 2)
     return np.packbits(touching, axis=1, bitorder="little").reshape(-1)
 
 
-def _edges_crossed(
-    clip: Clip, bounds: Integers, rows: Integers, times: Floats, extent: Floats
-) -> NDArray[np.bool_]:
+def _edges_crossed(clip: Clip, bounds: Integers, rows: Integers, times: Floats, extent: Floats) -> NDArray[np.bool_]:
     """With no size given, the furthest that boxes reach is an edge only if something comes or goes there."""
     ends = np.concatenate([bounds[:-1], bounds[1:] - 1])
     mid_clip = (times[ends] > clip.times[:1].sum()) & (times[ends] < clip.times[-1:].sum())

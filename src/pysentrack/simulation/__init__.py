@@ -8,16 +8,4 @@ from pysentrack.simulation.plaza import plaza
 from pysentrack.simulation.scene import Actor, Event, Scene
 from pysentrack.simulation.script import Script
 
-__all__ = [
-    "CLEAN",
-    "Actor",
-    "Event",
-    "Footage",
-    "Noise",
-    "Painter",
-    "Player",
-    "Scene",
-    "Script",
-    "detect",
-    "plaza",
-]
+__all__ = ["CLEAN", "Actor", "Event", "Footage", "Noise", "Painter", "Player", "Scene", "Script", "detect", "plaza"]

@@ -87,9 +87,7 @@ def _prop(brush: _Brush, actor: Actor, pose: Pose[Floats]) -> None:
     width, height = actor.size
     across, foot = width * np.sign(pose.facing.item()), complex(pose.x.item(), pose.lift.item())
     for shape in SHAPES.get(actor.label, CRATE):
-        points = tuple(
-            foot + complex((point.real - 0.5) * across, point.imag * height) for point in shape.points
-        )
+        points = tuple(foot + complex((point.real - 0.5) * across, point.imag * height) for point in shape.points)
         brush.paint(shape._replace(points=points), COLOURS[actor.colour])
 
 

@@ -210,11 +210,7 @@ class Player:
         now = self.now
         if self._riding:
             return {"x": now.x, "depth": now.depth, "facing": now.facing}
-        return {
-            "x": now.x + now.facing * now.reach,
-            "depth": now.depth,
-            "lift": now.hand_height - load.size[1],
-        }
+        return {"x": now.x + now.facing * now.reach, "depth": now.depth, "lift": now.hand_height - load.size[1]}
 
     def _require_first(self, direction: str, *others: "Player") -> None:
         for player in (self, *others):

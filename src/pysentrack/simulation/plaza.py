@@ -35,9 +35,7 @@ def plaza(seconds: float, *, people: int = 8, bags: int = 4, furniture: int = 6,
     return replace(scene, duration=seconds, events=tuple(one for one in scene.events if one.end <= seconds))
 
 
-def _improvise(
-    person: Player, bag: Player | None, fixtures: list[Player], random: np.random.Generator
-) -> None:
+def _improvise(person: Player, bag: Player | None, fixtures: list[Player], random: np.random.Generator) -> None:
     (x, depth), whim, pace = _somewhere(random), random.random(), random.uniform(0.8, 1.3)
     errand = bag is not None and whim < 0.25
     if bag and errand:

@@ -20,8 +20,8 @@ class Position(NamedTuple):
     """Where one clause is."""
 
     stage: Stage
-    index: int = -1
-    """Of its automaton's state."""
+    state: int = -1
+    """Of its automaton."""
     onset: bool = False
     """Whether this is the first step of the action."""
 
@@ -39,14 +39,14 @@ class Strain:
     marks_onset: bool
 
     def state(self, position: Position) -> State | None:
-        return self.automaton.states[position.index] if position.index >= 0 else None
+        return self.automaton.states[position.state] if position.state >= 0 else None
 
     def after(self, position: Position) -> list[Position]:
         if position == _DONE:
             return [_DONE]
         is_waiting, automaton = position == _WAITING, self.automaton
-        found = [_WAITING] if is_waiting else [_DONE] if position.index in automaton.lasts else []
-        for index in sorted(automaton.firsts if is_waiting else automaton.follows[position.index]):
+        found = [_WAITING] if is_waiting else [_DONE] if position.state in automaton.lasts else []
+        for index in sorted(automaton.firsts if is_waiting else automaton.follows[position.state]):
             stage = Stage[automaton.states[index].timing.upper()]
             found.append(Position(stage, index, self.marks_onset and position.stage < stage == Stage.DURING))
         return found
@@ -87,9 +87,7 @@ def clock_of(clauses: Sequence[Strain]) -> Clock:
         follows.append(tuple(numbers[option] for option in allowed))
     done = numbers.get((_DONE,) * len(clauses))
     return Clock(
-        tuple(states),
-        tuple(follows),
-        frozenset(state for state, later in enumerate(follows) if done in later),
+        tuple(states), tuple(follows), frozenset(state for state, later in enumerate(follows) if done in later)
     )
 
 

@@ -34,9 +34,7 @@ def stretches(plan: Plan, found: Occurrence, word: int) -> list[Stretch]:
         for phase, name in enumerate(check.phase_names):
             if len(steps := (phases == phase).nonzero()[0]):
                 values = truths[steps[judged[steps]]].tolist()
-                values = (
-                    [min(value, _JUST_SHORT) for value in values] if min(values, default=1) <= 0.5 else values
-                )
+                values = [min(value, _JUST_SHORT) for value in values] if min(values, default=1) <= 0.5 else values
                 result.append(Stretch(index, name, steps, sum(values) / len(values) if values else None))
         return sorted(result, key=lambda stretch: stretch.steps[0])
     return []
@@ -51,12 +49,8 @@ def match_of(query: Query, plan: Plan, found: Occurrence, reason: str | None = N
     for index, word in enumerate(query.reading.words):
         own = stretches(plan, found, index)
         phases = tuple(Phase(one.name, times[one.steps[0]], times[one.steps[-1] + 1]) for one in own)
-        confidence = (
-            min((one.confidence for one in own if one.confidence is not None), default=1) if own else None
-        )
-        score = sum(
-            score for score, check in zip(found.scores, plan.checks, strict=True) if check.word == index
-        )
+        confidence = min((one.confidence for one in own if one.confidence is not None), default=1) if own else None
+        score = sum(score for score, check in zip(found.scores, plan.checks, strict=True) if check.word == index)
         words.append(WordEvidence(word.word, word.arguments, score if own else None, phases, confidence))
     acting = [found.acting(plan, action) for action in plan.actions if action.is_main]
     return Match(

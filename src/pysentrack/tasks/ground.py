@@ -31,7 +31,7 @@ class Occurrence:
 
     @property
     def stop(self) -> int:
-        return self.start + self.samples.shape[1]
+        return self.start + len(self.samples[0])
 
     def acting(self, plan: Plan, action: Action) -> Integers:
         """The steps of an action, counted from `start`."""
@@ -55,9 +55,7 @@ class Grounding:
     def __init__(self, plan: Plan, scene: Scene, start: int, slots: Sequence[Slots]) -> None:
         self.plan, self.scene, self.slots = plan, scene, slots
         self.start, self.stop = start, start + len(slots[0])
-        self._margins = [
-            table.program.run(scene, *(slots[one] for one in table.participants)) for table in plan.tables
-        ]
+        self._margins = [table.program.run(scene, *(slots[one] for one in table.participants)) for table in plan.tables]
         self._scores = [
             weigh(margins, table.weights) for margins, table in zip(self._margins, plan.tables, strict=True)
         ]
@@ -74,14 +72,9 @@ class Grounding:
             words.append(axis._replace(output=np.zeros((steps, np.size(axis.initial)))))
             for check in plan.checks:
                 if check.axis == index:
-                    arguments, scores = plan.tables[check.table].participants, self._scores[check.table]
+                    arguments, table = plan.tables[check.table].participants, self._scores[check.table]
                     terms.append(
-                        Term(
-                            arguments,
-                            (index,),
-                            scores if len(arguments) == 2 else scores[..., 0],
-                            (check.rows,),
-                        )
+                        Term(arguments, (index,), table if len(arguments) == 2 else table[..., 0], (check.rows,))
                     )
         path = viterbi(self._trackers, words, threads, terms=terms)
         if path.score == -np.inf:
@@ -121,9 +114,7 @@ class Grounding:
             scores[here, row][both] = -np.inf
 
 
-def ground(
-    plan: Plan, scene: Scene, start: int, stop: int, only: Sequence[Integers] = ()
-) -> Grounding | None:
+def ground(plan: Plan, scene: Scene, start: int, stop: int, only: Sequence[Integers] = ()) -> Grounding | None:
     """None if a participant has no candidate. `only` limits each to some of the scene's things."""
     slots = []
     for participant, noun in enumerate(plan.nouns):

@@ -18,9 +18,7 @@ _NEAR_THE_END, _CLEARANCE = round(1 / STEP), round(0.5 / STEP)
 
 def best_occurrence(plan: Plan, scene: Scene, threads: int) -> Occurrence | None:
     walk = _Walk(plan, scene, threads)
-    return max(
-        filter(None, map(walk.best, walk.windows())), key=lambda occurrence: occurrence.score, default=None
-    )
+    return max(filter(None, map(walk.best, walk.windows())), key=lambda occurrence: occurrence.score, default=None)
 
 
 def every_occurrence(plan: Plan, scene: Scene, threads: int) -> Iterator[Occurrence]:
@@ -48,9 +46,7 @@ class _Walk:
         for start in range(0, max(self.steps - self.overlap, min(self.steps, 1)), self.length - self.overlap):
             self.earliest = max(start - self.length, 0)
             self.claims = [claim for claim in self.claims if claim.stop > self.earliest]
-            if window := self._claimed(
-                ground(self.plan, self.scene, start, min(start + self.length, self.steps))
-            ):
+            if window := self._claimed(ground(self.plan, self.scene, start, min(start + self.length, self.steps))):
                 yield window
 
     def best(self, window: Grounding) -> Occurrence | None:
@@ -74,9 +70,7 @@ class _Walk:
             check, steps = self.plan.checks[action.check], found.acting(self.plan, action)
             assert check.word is not None
             meaning = self.plan.lexicon.meanings[self.plan.reading.words[check.word].entry]
-            once_per, mutual = (
-                (meaning.once_per, meaning.mutual) if isinstance(meaning, Meaning) else (None, False)
-            )
+            once_per, mutual = (meaning.once_per, meaning.mutual) if isinstance(meaning, Meaning) else (None, False)
             span = np.arange(steps[0] - _CLEARANCE, steps[-1] + _CLEARANCE + 1)
             samples = [
                 self._followed(found.samples[one], span) if once_per in (None, place) else None
@@ -91,13 +85,10 @@ class _Walk:
         there = np.flatnonzero(samples >= 0)
         nearest = span.clip(there[0], there[-1])
         known = samples[nearest]
-        return (
-            (known + span - nearest)
-            .clip(self.scene.earliest[known], self.scene.latest[known])
-            .astype(np.int32)
-        )
+        return np.asarray((known + span - nearest).clip(self.scene.earliest[known], self.scene.latest[known]), np.int32)
 
     def _claimed(self, window: Grounding | None) -> Grounding | None:
-        for claim in self.claims if window else ():
-            window.forbid(claim)
+        if window:
+            for claim in self.claims:
+                window.forbid(claim)
         return window

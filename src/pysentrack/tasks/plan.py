@@ -123,9 +123,7 @@ class Builder:
 
     def noun(self, participant: int) -> tuple[int, Noun]:
         """Its word, and that word's meaning."""
-        meanings = (
-            (index, word, self.lexicon.meanings[word.entry]) for index, word in enumerate(self.reading.words)
-        )
+        meanings = ((index, word, self.lexicon.meanings[word.entry]) for index, word in enumerate(self.reading.words))
         return next(
             (index, noun)
             for index, word, noun in meanings
@@ -143,27 +141,17 @@ class Builder:
         self, word: int | None, arguments: tuple[int, ...], axis: int, demands: Sequence[Demand | None]
     ) -> int:
         participants = tuple(sorted(set(arguments)))
-        table, places = (
-            self._rows.setdefault(participants, {}),
-            [participants.index(one) for one in arguments],
-        )
+        table, places = (self._rows.setdefault(participants, {}), [participants.index(one) for one in arguments])
         rows: dict[Demand | None, int] = {None: -1}
         for demand in demands:
             if demand and demand not in rows:
                 key = bound(demand.condition.formula, places), demand.weights, (word, demand.phase)
                 rows[demand] = table.setdefault(key, len(table))
         names = tuple(dict.fromkeys(demand.phase for demand in demands if demand and demand.phase))
-        phases = np.array(
-            [names.index(demand.phase) if demand and demand.phase else -1 for demand in demands]
-        )
+        phases = np.array([names.index(demand.phase) if demand and demand.phase else -1 for demand in demands])
         judged = (phases >= 0) & [not demand or demand.condition != LAPSE for demand in demands]
-        number, row_of_state = (
-            list(self._rows).index(participants),
-            np.array([rows[demand] for demand in demands]),
-        )
-        self.checks.append(
-            Check(word, arguments, axis, number, row_of_state, tuple(demands), phases, names, judged)
-        )
+        number, row_of_state = (list(self._rows).index(participants), np.array([rows[demand] for demand in demands]))
+        self.checks.append(Check(word, arguments, axis, number, row_of_state, tuple(demands), phases, names, judged))
         return len(self.checks) - 1
 
     def keep_apart(self, pairs: Iterable[tuple[int, ...]]) -> None:
@@ -175,9 +163,7 @@ class Builder:
     def others(self, among: Collection[int]) -> list[tuple[int, int]]:
         """The pairs that "another" names, the earlier first."""
         everyone = self.reading.participants
-        return [
-            (first, second) for second in among for first in everyone[second].distinct_from if first in among
-        ]
+        return [(first, second) for second in among for first in everyone[second].distinct_from if first in among]
 
     def plan(self, used: Collection[int], active: Sequence[bool], lingering: Collection[int] = ()) -> Plan:
         """A participant that lingers can leave only where its strand ends."""
@@ -192,9 +178,7 @@ class Builder:
         return Plan(
             reading=self.reading,
             lexicon=self.lexicon,
-            nouns=tuple(
-                self.noun(participant)[1] if participant in used else None for participant in everyone
-            ),
+            nouns=tuple(self.noun(participant)[1] if participant in used else None for participant in everyone),
             axes=tuple(self.axes),
             tables=tuple(tables),
             coherences=tuple(programs[participant in lingering] for participant in everyone),

@@ -46,9 +46,7 @@ class Query:
 def query_of(clip: Clip, sentence: str, lexicon: LexiconSource) -> Query:
     """On the sentence's likeliest reading."""
     if not isinstance(clip, Clip):
-        raise InputError(
-            f"the clip is a {type(clip).__name__}; make one with pysentrack.load or Clip.from_detections"
-        )
+        raise InputError(f"the clip is a {type(clip).__name__}; make one with pysentrack.load or Clip.from_detections")
     question = _question(checked(sentence), load_lexicon(lexicon), clip.labels)
     for word, fields in question.colours:
         if all(getattr(clip, field) is None for field in fields):

@@ -29,15 +29,13 @@ def explain_failure(query: Query, threads: int) -> Match:
         if isinstance(noun := query.lexicon.meanings[word.entry], Noun)
     }
     for index, noun in nouns.items():
-        if missing := _missing(query, index, noun):
+        if (missing := _missing(query, index, noun)) is not None:
             return missing
 
     heads = [clause.head for clause in reading.clauses]
     order = heads + [index for index in range(len(reading.words)) if index not in (*heads, *nouns)]
     count = 1
-    while count < len(order) and best_occurrence(
-        query.plan(Trial(frozenset(order[:count]))), query.scene, threads
-    ):
+    while count < len(order) and best_occurrence(query.plan(Trial(frozenset(order[:count]))), query.scene, threads):
         count += 1
     failed = order[count - 1]
     plan = query.plan(Trial(frozenset(order[:count]), failed))
@@ -53,15 +51,10 @@ def _missing(query: Query, index: int, noun: Noun) -> Match | None:
     margins = scene.column(noun)
     if (best := margins.max(initial=-1, keepdims=True))[0] <= 0:
         if best[0] > -1:
-            return no_path(
-                query, index, float(truth(best)[0]), f'"{word}" fails: no {word} was detected firmly enough'
-            )
+            return no_path(query, index, float(truth(best)[0]), f'"{word}" fails: no {word} was detected firmly enough')
         briefly = scene.weights(noun)[scene.clip.classes].any()
         return no_path(
-            query,
-            index,
-            0,
-            f'"{word}" fails: no {word} was detected{" for long enough to follow" * bool(briefly)}',
+            query, index, 0, f'"{word}" fails: no {word} was detected{" for long enough to follow" * bool(briefly)}'
         )
     lacking = len(scene.times) - len(np.unique(scene.samples.steps[margins > 0]))
     if query.lexicon.whole_clip and lacking:
@@ -77,7 +70,8 @@ def _never_together(query: Query, index: int) -> str:
         f" with {'another' if names[0] == names[1] else 'any'} {names[1]}" if names[1:] else ""
     )
     is_alone = index == query.reading.clauses[0].head
-    return f'"{word.word}" fails: {who} {"for as long as it takes" if is_alone else "when the rest of the sentence needs it"}'
+    when = "for as long as it takes" if is_alone else "when the rest of the sentence needs it"
+    return f'"{word.word}" fails: {who} {when}'
 
 
 def _near_miss(query: Query, plan: Plan, found: Occurrence, stretch: Stretch) -> str:

@@ -47,9 +47,7 @@ class _Planner:
         self.clauses = [clause for clause in reading.clauses if clause.head in chosen]
         heads = {clause.head for clause in self.clauses}
         self.modifiers = [
-            index
-            for index in sorted(chosen)
-            if index not in heads and reading.words[index].entry.category != "noun"
+            index for index in sorted(chosen) if index not in heads and reading.words[index].entry.category != "noun"
         ]
         self.strains = [self._strain(number) for number in range(len(self.clauses))]
         self.clock = clock_of(self.strains)
@@ -93,9 +91,7 @@ class _Planner:
         verb = self.reading.words[head]
         if verb.entry.category != "verb" or word.entry.category in ("adverb", "motion preposition"):
             return False
-        is_where = (
-            word.entry.category == "preposition" and index > head and word.arguments[:1] == verb.arguments
-        )
+        is_where = word.entry.category == "preposition" and index > head and word.arguments[:1] == verb.arguments
         return not is_where
 
     def _weights(self, index: int, base: float, reward: float) -> Weights:
@@ -139,18 +135,12 @@ class _Planner:
             if word.entry.category == "preposition" and not strain.follows_on:
                 self._anchor(index)
             return
-        demands = {
-            True: Demand(LAPSE, Weights(), "throughout"),
-            False: Demand(condition, weights, "throughout"),
-        }
+        demands = {True: Demand(LAPSE, Weights(), "throughout"), False: Demand(condition, weights, "throughout")}
         states = map(strain.state, positions)
         self._add(
             index,
             word.arguments,
-            [
-                demands[state.condition == LAPSE] if state and state.timing == "during" else None
-                for state in states
-            ],
+            [demands[state.condition == LAPSE] if state and state.timing == "during" else None for state in states],
         )
 
     def _anchor(self, index: int) -> None:
@@ -167,9 +157,9 @@ class _Planner:
         newcomers = [apply("less", load("age", place), constant(STEP / 2)) for place in range(len(arguments))]
 
         def demand(position: Position) -> Demand | None:
-            if not position.onset or position.index not in strain.automaton.firsts:
+            if not position.onset or position.state not in strain.automaton.firsts:
                 return None
-            conditions = [strain.automaton.states[position.index].condition, *adverbs]
+            conditions = [strain.automaton.states[position.state].condition, *adverbs]
             going = reduce(lambda a, b: apply("min", a, b), (condition.formula for condition in conditions))
             fresh = reduce(lambda a, b: apply("max", a, b), newcomers, apply("negate", shifted(going, -1)))
             return Demand(Condition(fresh))

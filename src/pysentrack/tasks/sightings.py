@@ -27,17 +27,12 @@ def sightings(scene: Scene, samples: NDArray[np.int32], start: int) -> tuple[Sig
     hops = np.flatnonzero(things[1:] != things[:-1]) + 1
     times = scene.times[start : start + len(samples)]
     cuts = np.searchsorted(
-        clip.times,
-        [times[0] - CONTEXT - STEP / 2, *(times[there[hops]] - STEP / 2), times[-1] + CONTEXT + STEP / 2],
+        clip.times, [times[0] - CONTEXT - STEP / 2, *(times[there[hops]] - STEP / 2), times[-1] + CONTEXT + STEP / 2]
     ).tolist()
     found: list[Sighting] = []
     for thing, first, last in zip([things[0], *things[hops]], cuts, cuts[1:], strict=False):
         zone = thing - (len(scene.strands.bounds) - 1)
-        found += (
-            _of_zone(scene, zone, np.arange(first, last))
-            if zone >= 0
-            else _of_strand(scene, thing, first, last)
-        )
+        found += _of_zone(scene, zone, np.arange(first, last)) if zone >= 0 else _of_strand(scene, thing, first, last)
     return tuple(found)
 
 
@@ -68,18 +63,9 @@ def _labels(clip: Clip, rows: Integers) -> Iterable[str]:
     return map(clip.labels.__getitem__, clip.classes[rows].tolist())
 
 
-def _made(
-    clip: Clip, frames: Integers, boxes: Floats, labels: Iterable[str], scores: Floats
-) -> Iterable[Sighting]:
+def _made(clip: Clip, frames: Integers, boxes: Floats, labels: Iterable[str], scores: Floats) -> Iterable[Sighting]:
     corners = zip(*boxes.T.tolist(), strict=True)
     return map(
         Sighting._make,
-        zip(
-            clip.frames[frames].tolist(),
-            clip.times[frames].tolist(),
-            corners,
-            labels,
-            scores.tolist(),
-            strict=True,
-        ),
+        zip(clip.frames[frames].tolist(), clip.times[frames].tolist(), corners, labels, scores.tolist(), strict=True),
     )

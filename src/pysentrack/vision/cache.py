@@ -33,9 +33,7 @@ def folder(name: str) -> Path:
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(
-            f"cannot make {path}: {error.strerror}; set PYSENTRACK_CACHE to a folder of yours"
-        ) from None
+        raise InputError(f"cannot make {path}: {error.strerror}; set PYSENTRACK_CACHE to a folder of yours") from None
     return path
 
 
@@ -55,20 +53,18 @@ def fetch(key: str, video: Path) -> Clip | None:
     try:
         with (root() / "clips" / f"{key}.npz").open("rb") as file, np.load(file) as stored:
             arrays: dict[str, Any] = dict(stored)
-        plain = {
+        arrays |= {
             "fps": float(arrays["fps"]),
             "labels": tuple(arrays["labels"].tolist()),
             "size": tuple(arrays["size"].tolist()),
         }
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         return None
-    return Clip(**arrays | plain, name=str(video), video=video.absolute())
+    return Clip(**arrays, name=str(video), video=video.absolute())
 
 
 def store(key: str, clip: Clip) -> None:
-    values = {
-        field.name: getattr(clip, field.name) for field in fields(clip) if field.name not in ("name", "video")
-    }
+    values = {field.name: getattr(clip, field.name) for field in fields(clip) if field.name not in ("name", "video")}
     try:
         with replacing(folder("clips") / f"{key}.npz") as scratch:
             np.savez(scratch, **{name: value for name, value in values.items() if value is not None})

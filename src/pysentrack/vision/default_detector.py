@@ -51,9 +51,7 @@ def _assemble(weights_file: str, threads: int, *, int8: bool) -> bytes:
     try:
         weights = load_file(weights_file)
     except SafetensorError:
-        raise InputError(
-            f"the detector's weights are damaged; delete {Path(weights_file).resolve()}"
-        ) from None
+        raise InputError(f"the detector's weights are damaged; delete {Path(weights_file).resolve()}") from None
     if not int8:
         return detr.assemble(weights)
     probe = open_session(detr.assemble_probe(weights), threads)

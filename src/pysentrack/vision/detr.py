@@ -32,9 +32,7 @@ def assemble_probe(weights: Weights) -> bytes:
     graph = Graph()
     backbone = _Backbone(graph, weights, None)
     backbone.features()
-    peaks = {
-        name: graph("ReduceMax", graph("Abs", x), keepdims=0) for name, x in backbone.activations.items()
-    }
+    peaks = {name: graph("ReduceMax", graph("Abs", x), keepdims=0) for name, x in backbone.activations.items()}
     return graph.serialise(_INPUT, peaks)
 
 
@@ -76,9 +74,7 @@ class _Backbone:
             return self.graph("Conv", x, kernel, bias, **shape)
         # Seven bits, since processors without VNNI add products in pairs in 16 bits, which eight would overflow.
         # A dead channel's kernel is all but zero, and its bias must still fit in 32 bits.
-        step = np.maximum(
-            np.abs(kernel).max(axis=(1, 2, 3)) / 63, np.abs(bias) / self.steps[x] / 2**24 + 1e-12
-        )
+        step = np.maximum(np.abs(kernel).max(axis=(1, 2, 3)) / 63, np.abs(bias) / self.steps[x] / 2**24 + 1e-12)
         return self.graph(
             "Conv",
             x,
@@ -89,9 +85,7 @@ class _Backbone:
 
     def _rounded(self, values: NDArray[np.float32], step: NDArray[np.float32], kind: type[np.integer]) -> str:
         whole = np.rint(values.T / step).T.astype(kind)
-        return self.graph(
-            "DequantizeLinear", np.ascontiguousarray(whole), step, np.zeros(len(step), kind), axis=0
-        )
+        return self.graph("DequantizeLinear", np.ascontiguousarray(whole), step, np.zeros(len(step), kind), axis=0)
 
     def _hold(self, name: str, x: str, *, signed: bool = False) -> str:
         """Marks an activation as one to keep in 8 bits. The runtime fuses these marks into integer kernels."""
@@ -113,17 +107,13 @@ class _Transformer:
 
     def predict(self, features: str) -> tuple[str, str]:
         graph = self.graph
-        grid = graph(
-            "Conv", features, self.weights["input_projection.weight"], self.weights["input_projection.bias"]
-        )
+        grid = graph("Conv", features, self.weights["input_projection.weight"], self.weights["input_projection.bias"])
         memory = graph("Transpose", graph("Reshape", grid, [_WIDTH, -1]))
         places = self._places(grid)
         for index in range(_LAYERS):
             layer = f"encoder.layers.{index}"
             placed = graph("Add", memory, places)
-            memory = self._feed_forward(
-                layer, self._attend(f"{layer}.self_attn", memory, placed, placed, memory)
-            )
+            memory = self._feed_forward(layer, self._attend(f"{layer}.self_attn", memory, placed, placed, memory))
 
         keys = graph("Add", memory, places)
         queries = self.weights["query_position_embeddings.weight"]
@@ -139,9 +129,7 @@ class _Transformer:
         boxes = x
         for index, activation in enumerate(("Relu", "Relu", "Sigmoid")):
             boxes = graph(activation, self._linear(f"bbox_predictor.layers.{index}", boxes))
-        return graph("Unsqueeze", self._linear("class_labels_classifier", x), [0]), graph(
-            "Unsqueeze", boxes, [0]
-        )
+        return graph("Unsqueeze", self._linear("class_labels_classifier", x), [0]), graph("Unsqueeze", boxes, [0])
 
     def _places(self, grid: str) -> str:
         """Sines and cosines, by turns, of each cell's row in the first half and its column in the second."""

@@ -36,10 +36,7 @@ class Graph:
         graph = helper.make_graph(
             self._nodes + exposed,
             "pysentrack",
-            [
-                helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)
-                for name, shape in inputs.items()
-            ],
+            [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape) for name, shape in inputs.items()],
             [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in outputs],
             self._constants,
         )

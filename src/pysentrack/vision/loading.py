@@ -14,12 +14,7 @@ from pysentrack.vision.watching import Detector, watch
 
 
 def load_video(
-    video: Path,
-    detector: Detector | str | os.PathLike[str] | None,
-    *,
-    rate: float,
-    fps: float | None,
-    threads: int,
+    video: Path, detector: Detector | str | os.PathLike[str] | None, *, rate: float, fps: float | None, threads: int
 ) -> Clip:
     """What a function detects is not cached, since nothing tells when the function has changed."""
     # A file that is no video is refused before any download.
@@ -31,9 +26,7 @@ def load_video(
     elif isinstance(detector, str | os.PathLike):
         key = cache.key([video, Path(detector), *settings_files(Path(detector))], float(rate), fps)
     else:
-        raise InputError(
-            f"detector is a {type(detector).__name__}; give a function of a frame, or an ONNX file"
-        )
+        raise InputError(f"detector is a {type(detector).__name__}; give a function of a frame, or an ONNX file")
     if clip := cache.fetch(key, video):
         return clip
     model = default_detector.model_file(threads) if detector is None else Path(detector)

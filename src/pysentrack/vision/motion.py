@@ -11,7 +11,7 @@ from pysentrack.vision.video import Picture
 
 Grey = NDArray[Any]
 
-_FLOW_SIDE, _CAMERA_SIDE, _CHANGE_SIDE = 400, 640, 160
+_FLOW_SIDES, _CAMERA_SIDE, _CHANGE_SIDE = (320, 400), 640, 160
 _VISIBLE_CHANGE = 10
 _LEAST_CORNERS, _LEAST_CELLS = 12, 5
 _STEADY = 0.75
@@ -27,21 +27,20 @@ def grey(picture: Picture, longest: float) -> tuple[Grey, float]:
 
 def looks_the_same(first: Picture, second: Picture) -> bool:
     """Coarse cells average a sensor's noise away, and anything large enough to detect still changes one."""
-    return bool(
-        cv2.absdiff(grey(first, _CHANGE_SIDE)[0], grey(second, _CHANGE_SIDE)[0]).max() < _VISIBLE_CHANGE
-    )
+    return bool(cv2.absdiff(grey(first, _CHANGE_SIDE)[0], grey(second, _CHANGE_SIDE)[0]).max() < _VISIBLE_CHANGE)
 
 
 def mean_flow(picture: Picture, neighbour: Picture, boxes: Floats) -> Floats:
     """(N, 2) pixels from a picture to the frame beside it, averaged over each box."""
     if not len(boxes):
         return np.empty((0, 2))
-    longest = min(_FLOW_SIDE, max(picture.shape[:2]) / 2)
+    longest = float(np.clip(max(picture.shape[:2]) / 2, *_FLOW_SIDES))
     (first, scale), (second, _) = grey(picture, longest), grey(neighbour, longest)
     flow = cv2.calcOpticalFlowFarneback(first, second, np.empty(0), 0.5, 4, 13, 3, 5, 1.1, 0)
     last = np.subtract(first.shape[::-1], 1)
     corners = (boxes * scale).clip(0, np.tile(last, 2)).astype(int)
-    return np.array([cv2.mean(flow[y1 : y2 + 1, x1 : x2 + 1])[:2] for x1, y1, x2, y2 in corners]) / scale
+    means: Floats = np.array([cv2.mean(flow[y1 : y2 + 1, x1 : x2 + 1])[:2] for x1, y1, x2, y2 in corners])
+    return means / scale
 
 
 class Camera:

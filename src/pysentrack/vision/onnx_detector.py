@@ -18,12 +18,7 @@ THRESHOLD = 0.1
 """Low, so that boxes are overgenerated (section 2.1) and the sentence can choose among them."""
 SHORT_SIDE, LONGEST_SIDE = 480, 960
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-_GPUS = (
-    "CUDAExecutionProvider",
-    "MIGraphXExecutionProvider",
-    "ROCMExecutionProvider",
-    "DmlExecutionProvider",
-)
+_GPUS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
 
 
 def gpu_providers() -> list[str]:
@@ -65,9 +60,7 @@ class OnnxDetector:
         # The runtime's errors have no common base of their own.
         except Exception as error:
             raise InputError(f"{path} is not an ONNX model that can run here: {_first_line(error)}") from None
-        self._names = {
-            str(key): str(name) for key, name in _settings(path, "config").get("id2label", {}).items()
-        }
+        self._names = {str(key): str(name) for key, name in _settings(path, "config").get("id2label", {}).items()}
         preprocessing = _settings(path, "preprocessor_config")
         self._normalise = bool(preprocessing.get("do_normalize", True))
         self._inputs = self._session.get_inputs()
@@ -82,9 +75,7 @@ class OnnxDetector:
         chances = chances * np.array([name not in ("", "N/A") for name in names])
         scores, kept = chances.max(axis=1), chances.max(axis=1) >= THRESHOLD
         centres, halves = boxes[kept, :2], boxes[kept, 2:] / 2
-        corners = np.hstack([centres - halves, centres + halves]).clip(0, 1) * np.tile(
-            picture.shape[1::-1], 2
-        )
+        corners = np.hstack([centres - halves, centres + halves]).clip(0, 1) * np.tile(picture.shape[1::-1], 2)
         labels = np.array(names, dtype=object)[chances[kept].argmax(axis=1)]
         return Detections(corners.astype(np.float64), scores[kept], labels)
 
@@ -93,9 +84,7 @@ class OnnxDetector:
         for given in self._inputs[1:]:
             if given.name == "pixel_mask":
                 sides = zip(given.shape[1:], pixels.shape[2:], strict=False)
-                feeds[given.name] = np.ones(
-                    [1, *(own if type(own) is int else side for own, side in sides)], np.int64
-                )
+                feeds[given.name] = np.ones([1, *(own if type(own) is int else side for own, side in sides)], np.int64)
         try:
             outputs = self._session.run(None, feeds)
         except Exception as error:
@@ -103,13 +92,11 @@ class OnnxDetector:
                 f"{self._path} cannot take a (1, 3, height, width) picture: {_first_line(error)}"
             ) from None
         names = [output.name for output in self._session.get_outputs()]
-        logits, boxes = [*outputs, None, None][:2]
+        logits, boxes = map(np.asarray, [*outputs, (), ()][:2])
         if "box" in names[0] or np.shape(boxes)[-1:] != (4,):
             logits, boxes = boxes, logits
         if np.ndim(logits) != 3 or np.shape(boxes) != (*np.shape(logits)[:2], 4):
-            found = ", ".join(
-                f"{name} {np.shape(output)}" for name, output in zip(names, outputs, strict=True)
-            )
+            found = ", ".join(f"{name} {np.shape(output)}" for name, output in zip(names, outputs, strict=True))
             raise InputError(
                 f"{self._path} gives {found}; expected logits (1, queries, classes) and boxes (1, queries, 4). "
                 "Wrap any other model in a function and pass it as detector= in Python"
@@ -119,9 +106,7 @@ class OnnxDetector:
     def _chances(self, logits: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[str]]:
         """DETR has a last class for "no object" and a softmax. Its successors have neither."""
         count = logits.shape[1]
-        known = [
-            self._names.get(str(index), "") for index in range(max(map(int, self._names), default=-1) + 1)
-        ]
+        known = [self._names.get(str(index), "") for index in range(max(map(int, self._names), default=-1) + 1)]
         for names in [known] if known else [list(coco.BY_CATEGORY_ID), list(coco.CONTIGUOUS)]:
             if count == len(names):
                 return 0.5 + 0.5 * np.tanh(logits / 2), names

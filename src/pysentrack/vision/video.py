@@ -3,7 +3,7 @@
 import logging
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -20,6 +20,9 @@ _USUAL_FPS = 25.0
 _DAMAGED_PACKETS = 250
 
 _log = logging.getLogger(__name__)
+
+# FFmpeg's own complaints would bury ours. OpenCV reads this once, when it first opens a video.
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
 
 class Frame(NamedTuple):
@@ -44,7 +47,7 @@ def read_header(path: str | os.PathLike[str]) -> Header:
     return header
 
 
-def read_frames(path: str | os.PathLike[str], *, threads: int | None = None) -> Iterator[Frame]:
+def read_frames(path: str | os.PathLike[str], *, threads: int | None = None) -> Generator[Frame, None, None]:
     """Never seeks, since seeking trusts the header. Raises InputError if not one frame can be decoded."""
     path = Path(path)
     capture = _open(path, threads or cv2.getNumberOfCPUs())
@@ -55,10 +58,7 @@ def read_frames(path: str | os.PathLike[str], *, threads: int | None = None) -> 
         while (picture := _next_picture(capture)) is not None:
             stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             if size is None:
-                origin, size = (
-                    stamp,
-                    (round(picture.shape[1] * stretch[0]), round(picture.shape[0] * stretch[1])),
-                )
+                origin, size = (stamp, (round(picture.shape[1] * stretch[0]), round(picture.shape[0] * stretch[1])))
             elif stamp - origin > time:
                 time, step = stamp - origin, stamp - origin - time
             else:
@@ -75,15 +75,12 @@ def read_frames(path: str | os.PathLike[str], *, threads: int | None = None) -> 
         raise _undecodable(path)
     if header.frames and time + step < 0.9 * header.frames / header.fps - 1:
         claimed = header.frames / header.fps
-        _log.warning(
-            "%s ends after %.1f s, but its header says %.1f s; is it cut short?", path, time, claimed
-        )
+        _log.warning("%s ends after %.1f s, but its header says %.1f s; is it cut short?", path, time, claimed)
 
 
 def _open(path: Path, threads: int) -> cv2.VideoCapture:
     if not path.is_file():
         raise InputError(f"{path} is a folder; give a video" if path.is_dir() else f"there is no file {path}")
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     level = cv2.utils.logging.getLogLevel()
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     try:

@@ -27,7 +27,9 @@ def watch(video: Path, detector: Detector, *, rate: float, fps: float | None, th
     header, camera = read_header(video), Camera()
     frames = tracked(read_frames(video, threads=threads), f"Detecting in {video.name}", header.frames)
     found: list[detections.Detections] = []
-    numbers, times, poses, flows, tints = [], [], [], [], []
+    poses: list[Floats] = []
+    tints: list[Floats] = []
+    numbers, times, flows = [], [], []
     detected: Frame | None = None
     for frame, neighbour in _sampled(frames, rate * (header.fps / fps if fps else 1)):
         recent = detected is not None and frame.time - detected.time < _LONGEST_REUSE
@@ -43,9 +45,7 @@ def watch(video: Path, detector: Detector, *, rate: float, fps: float | None, th
             boxes[:, 2:] = np.maximum(boxes[:, 2:], boxes[:, :2])
             tints.append(colours(frame.picture, boxes))
             poses.append(camera.pose(frame.picture, boxes[found[-1].scores >= _SOLID]))
-            flows.append(
-                mean_flow(frame.picture, neighbour.picture, boxes) * (neighbour.number - frame.number)
-            )
+            flows.append(mean_flow(frame.picture, neighbour.picture, boxes) * (neighbour.number - frame.number))
         numbers.append(frame.number)
         times.append(frame.time)
 

@@ -1,0 +1,176 @@
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import pytest
+import videos
+from boxes import clip_of, lift
+
+import pysentrack as pst
+from pysentrack.cli import main
+from pysentrack.formats import write_csv
+from pysentrack.lattice import kernels
+from pysentrack.vision import default_detector, loading
+
+PICKED_UP = "The person picked up the backpack."
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """In a folder with one.csv, in which one bag is lifted, and two.csv, in which two are."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HF_HUB_VERBOSITY", "error")
+    write_csv(clip_of(*lift(300)), "one.csv")
+    write_csv(clip_of(*lift(200, score=0.4), *lift(900, at=3, score=1)), "two.csv")
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["pysentrack", *arguments])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return Outcome(stopped.value.code, *capsys.readouterr())
+
+    return run
+
+
+def test_track_prints_its_result_either_way(run):
+    yes, no = run("track", "one.csv", PICKED_UP), run("track", "one.csv", "The person put down the backpack")
+    assert (yes.status, yes.err, no.status, no.err) == (0, "", 1, "")
+    assert "picked up(person, backpack)" in yes.out
+    assert "does not hold" in no.out
+    assert '"put down" fails' in no.out
+
+
+def test_json_is_the_match(run):
+    assert (
+        json.loads(run("track", "one.csv", PICKED_UP, "--json").out)
+        == pst.track(pst.load("one.csv"), PICKED_UP).to_dict()
+    )
+
+
+def test_search_takes_files_and_folders(run):
+    Path("notes.csv").write_text("when,what\n")
+    found = run("search", "two.csv", ".", PICKED_UP, "--json")
+    assert [json.loads(line)["clip"] for line in found.out.splitlines()] == ["two.csv", "two.csv", "one.csv"]
+    assert (found.status, found.err.count("skipped notes.csv")) == (0, 1)
+    assert run("search", "one.csv", "A dog ran") == (1, "", "")
+
+
+def test_search_goes_on_past_a_bad_clip(run):
+    found = run("search", "missing.csv", "one.csv", PICKED_UP)
+    assert (found.status, found.out.count("one.csv"), found.err.count("\n")) == (2, 1, 1)
+
+
+def test_search_keeps_the_best_of_all_clips(run):
+    first, second = run("search", "two.csv", "one.csv", PICKED_UP, "--top", "2").out.splitlines()
+    assert (first.startswith("two.csv"), "person at (900, 515)" in first, second.startswith("one.csv")) == (True,) * 3
+    assert run("search", "two.csv", PICKED_UP, "--min-confidence", "0.999").status == 1
+
+
+def test_a_name_stays_text_in_a_spreadsheet_and_a_terminal(run):
+    Path("one.csv").rename("=1+1,\x1b[2J.csv")
+    (row,) = csv.DictReader(io.StringIO(run("search", "=1+1,\x1b[2J.csv", PICKED_UP, "--csv").out))
+    assert (row["clip"], row["noun_1"], row["x1_1"]) == (r"'=1+1,\x1b[2J.csv", "backpack", "320.0")
+
+
+def test_search_draws_each_hit_and_writes_over_nothing(run):
+    for _ in range(2):
+        assert run("search", "two.csv", PICKED_UP, "--render", "hit.png").status == 0
+    assert sorted(path.name for path in Path().glob("*.png")) == [
+        "hit-1 (2).png",
+        "hit-1.png",
+        "hit-2 (2).png",
+        "hit-2.png",
+    ]
+    run("search", "one.csv", PICKED_UP, "--render", "hits")
+    assert [path.name for path in Path("hits").iterdir()] == ["1-one.webm"]
+
+
+def test_detect_writes_a_file_that_answers_as_the_video_does(run, monkeypatch):
+    monkeypatch.setattr(default_detector, "model_file", lambda _: None)
+    monkeypatch.setattr(loading, "OnnxDetector", lambda *_: videos.blocks)
+    videos.lifting("lifting.mp4")
+    assert run("detect", "lifting.mp4", "-o", "lifting.csv")[:2] == (0, "")
+    sentence = "A green person picked up a red backpack"
+    assert run("track", "lifting.csv", sentence) == run("track", "lifting.mp4", sentence)
+    assert run("track", "lifting.csv", sentence).status == 0
+
+
+def test_parse_words_and_info(run):
+    parsed = run("parse", "The person to the left of the chair picked up the backpack").out
+    assert all(part in parsed for part in ("└─ VP", "1  chair     referent", "to the left of(0, 1)", "picked up(0, 2)"))
+    assert json.loads(run("parse", "A dog ran", "--json").out)["words"][1] == {
+        "word": "ran",
+        "arguments": [0],
+        "clause": 0,
+    }
+    assert "lifted it from where it rested" in run("words").out
+    assert len(run("words", "--lexicon", "paper", "--json").out.splitlines()) == 19
+    assert json.loads(run("info", "--json").out)["kernel"] == kernels()[0]
+    assert "compiler" in run("info").out
+
+
+def test_the_demo_tells_two_simultaneous_events_apart(run):
+    shown = run("demo")
+    assert (shown.status, shown.out.count("\nholds")) == (0, 2)
+    assert cv2.imread("demo/demo.png").shape[1] > 1000
+    clip = pst.load("demo/detections.csv")
+    for side, colour in (("left", "red"), ("right", "blue")):
+        assert Path(f"demo/{side}.webm").stat().st_size > 10_000
+        assert pst.track(clip, f"The person to the {side} of the chair picked up the {colour} backpack")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("track", "missing.mp4", PICKED_UP), "there is no file missing.mp4"),
+        (("track", "missing.mp4", "The persn ran"), 'did you mean "person"'),
+        (("track", "one.csv", "The person the bag"), "cannot follow"),
+        (("track", "one.csv", PICKED_UP, "--size", "big"), "as in 640x480"),
+        (("track", "one.csv", PICKED_UP, "--fps", "0"), "fps is 0"),
+        (("track", "one.csv", PICKED_UP, "--threads", "0"), "threads is 0"),
+        (("track", "one.csv", PICKED_UP, "--lexicon", "one.csv"), "one.csv, line 1"),
+        (("track", "one.csv", PICKED_UP, "--render", "out.txt"), "cannot draw to out.txt"),
+        (("track", "one.csv", PICKED_UP, "--render", "no/out.png"), "there is no folder no"),
+        (("search", ".", "The persn ran"), 'did you mean "person"'),
+        (("search", ".", PICKED_UP, "--json", "--csv"), "choose one"),
+        (("detect", "one.csv", "-o", "one.csv"), "would overwrite the input"),
+        (("detect", "a.mp4", "-o", "b.mp4"), "end its name with .csv"),
+        (("demo", "-o", "one.csv"), "cannot make the folder"),
+    ],
+)
+def test_a_mistake_gets_one_clear_line(run, arguments, message):
+    status, out, err = run(*arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+def test_a_model_that_cannot_be_downloaded_gets_one_clear_line(tmp_path):
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "PYSENTRACK_CACHE": str(tmp_path)}
+    command = [sys.executable, "-m", "pysentrack", "track", videos.lifting(tmp_path / "lifting.mp4"), PICKED_UP]
+    done = subprocess.run(command, env=os.environ | offline, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "cannot download the detector" in done.stderr
+
+
+def test_help_loads_no_heavy_dependency():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "pysentrack", "track", "--help"],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "pysentrack.cli" in loaded
+    assert loaded.isdisjoint({"numpy", "cv2", "lark", "onnxruntime", "huggingface_hub"})

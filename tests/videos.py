@@ -1,0 +1,44 @@
+"""Small videos of coloured blocks, and a detector for them that needs no download."""
+
+import cv2
+import numpy as np
+
+SIZE = 320, 240
+TINTS = {"person": (40, 200, 40), "backpack": (40, 40, 220)}
+
+
+def textured(width=SIZE[0], seed=0):
+    noise = np.random.default_rng(seed).integers(60, 200, (SIZE[1] // 8, width // 8), np.uint8)
+    return cv2.cvtColor(cv2.resize(noise, (width, SIZE[1]), interpolation=cv2.INTER_CUBIC), cv2.COLOR_GRAY2BGR)
+
+
+def painted(ground, **boxes):
+    picture = ground.copy()
+    for label, box in boxes.items():
+        left, top, right, bottom = map(round, box)
+        picture[top:bottom, left:right] = TINTS[label] * np.linspace(0.8, 1, right - left)[:, None]
+        picture[top + 4 : bottom : 8, left + 4 : right - 4] //= 2
+    return picture
+
+
+def write(path, pictures, fps=20):
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), fps, pictures[0].shape[1::-1])
+    for picture in pictures:
+        writer.write(picture)
+    writer.release()
+    return path
+
+
+def lifting(path):
+    """A red backpack rises by 2 pixels a frame from 1 s to 2 s, beside a green person."""
+    rises = 2 * (np.arange(60) - 20).clip(0, 20)
+    return write(
+        path, [painted(textured(), person=(100, 60, 140, 200), backpack=(144, 170 - up, 174, 200 - up)) for up in rises]
+    )
+
+
+def blocks(picture):
+    blue, green, red = picture.astype(int).transpose(2, 0, 1)
+    masks = {"person": green > np.maximum(red, blue) + 45, "backpack": red > np.maximum(green, blue) + 45}
+    found = {label: cv2.boundingRect(mask.astype(np.uint8)) for label, mask in masks.items() if mask.sum() > 50}
+    return [(x, y, x + width, y + height) for x, y, width, height in found.values()], [0.9] * len(found), list(found)
