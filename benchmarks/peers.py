@@ -42,16 +42,19 @@ def numpy_viterbi(lattice: Lattice) -> float:
     frames = len(lattice.trackers[0].detection)
     history = [node_scores(lattice, 0) + end_scores(lattice, "initial")]
     for frame in range(1, frames):
-        scores = history[-1]
-        for axis, matrix in enumerate(matrices(lattice, frame)):
-            slices = scores.swapaxes(0, axis)
-            edges = matrix[(..., *[None] * (scores.ndim - 1))]
-            best = slices[0] + edges[0]
-            for source in range(1, len(matrix)):
-                np.maximum(best, slices[source] + edges[source], out=best)
-            scores = best.swapaxes(0, axis)
-        history.append(scores + node_scores(lattice, frame))
+        history.append(factored_step(lattice, history[-1], frame) + node_scores(lattice, frame))
     return trace_back(lattice, history)
+
+
+def factored_step(lattice: Lattice, scores: np.ndarray, frame: int) -> np.ndarray:
+    for axis, matrix in enumerate(matrices(lattice, frame)):
+        slices = scores.swapaxes(0, axis)
+        edges = matrix[(..., *[None] * (scores.ndim - 1))]
+        best = slices[0] + edges[0]
+        for source in range(1, len(matrix)):
+            np.maximum(best, slices[source] + edges[source], out=best)
+        scores = best.swapaxes(0, axis)
+    return scores
 
 
 def trace_back(lattice: Lattice, history: Sequence[np.ndarray]) -> float:

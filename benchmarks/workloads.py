@@ -21,9 +21,8 @@ PATTERN = (
 )
 
 
-def learning(random: Generator, participants: int = 3, frames: int = 120) -> Lattice:
+def learning(random: Generator, participants: int = 3, frames: int = 120, boxes: int = 12) -> Lattice:
     """The second corpus: 12 boxes for each participant and soft word models, with nothing forbidden."""
-    boxes = 12
 
     def soft(*shape: int) -> np.ndarray:
         return np.log(random.uniform(0.05, 1, shape))

@@ -39,35 +39,13 @@ def test_what_cannot_be_meant_is_refused_by_name(sentence, message):
         pst.parse(sentence)
 
 
-WORDS = [
-    "a",
-    "the",
-    "another",
-    "it",
-    "person",
-    "bag",
-    "red",
-    "ran",
-    "picked",
-    "up",
-    "carried",
-    "carrying",
-    "left",
-    "is",
-    "was",
-    "by",
-    "near",
-    "towards",
-    "quickly",
-    "and",
-    "then",
-    "while",
-    ",",
-    "other",
-]
+WORDS = """
+    a the another it person bag red ran picked up carried carrying left
+    is was by near towards quickly and then while , other
+"""
 
 
-@given(st.text(max_size=30) | st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join))
+@given(st.text(max_size=30) | st.lists(st.sampled_from(WORDS.split()), max_size=9).map(" ".join))
 def test_any_text_is_read_or_refused(text):
     with contextlib.suppress(pst.InputError):
         for reading in pst.parse(text):

@@ -1,0 +1,86 @@
+"""Joint tracking against ByteTrack followed by the same words, on CAVIAR's boxes with simulated detector noise."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from benchmarks import bytetrack, caviar
+from benchmarks.timing import table
+from pysentrack import Clip
+
+RATES = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
+GHOSTS_A_FRAME = 5
+"""At a rate of 1."""
+
+
+def spoilt(clip: Clip, identities: caviar.Identities, rate: float, seed: int) -> tuple[Clip, caviar.Identities]:
+    """Each box is dropped with the chance `rate`. As it rises, boxes shake and weaken, and ghosts multiply."""
+    random = np.random.default_rng(seed)
+    frames = np.repeat(clip.frames, np.diff(clip.offsets))
+    kept = np.flatnonzero(random.random(len(frames)) >= rate)
+    sides = np.tile(clip.boxes[:, 2:] - clip.boxes[:, :2], 2)
+    boxes = clip.boxes[kept] + random.normal(0, 0.1 * rate, (len(kept), 4)) * sides[kept]
+    scores = random.normal(1 - rate, 0.3 * rate, len(kept)).clip(0.1, 1)
+    names = {
+        (frames[row], *box): identities[frames[row], *clip.boxes[row]] for row, box in zip(kept, boxes, strict=True)
+    }
+
+    count = random.poisson(GHOSTS_A_FRAME * rate * len(clip.frames))
+    likenesses, corners = random.integers(len(frames), size=count), random.uniform(0, caviar.SIZE, (count, 2))
+    ghosts = np.hstack([corners, corners + sides[likenesses, :2]])
+    noisy = Clip.from_rows(
+        np.append(frames[kept], random.choice(clip.frames, count)),
+        np.array(clip.labels)[clip.classes[np.append(kept, likenesses)]],
+        np.append(scores, random.uniform(0.1, 0.7, count)),
+        np.vstack([boxes, ghosts]),
+        fps=clip.fps,
+        size=clip.size,
+        name=clip.name,
+        frames=np.arange(clip.frames[0], clip.frames[-1] + 1),
+    )
+    return noisy, names
+
+
+def scores_at(rate: float, no_hops: Path) -> dict[str, list[float]]:
+    """For each method, the frame-level F1 of each sentence."""
+    clips = [spoilt(*one, rate, seed) for seed, one in enumerate(caviar.lobby())]
+    inputs = {"joint (pysentrack)": (clips, None)}
+    for name, settings in bytetrack.SETTINGS.items():
+        inputs[name] = [(bytetrack.committed(clip, **settings), names) for clip, names in clips], no_hops
+    return {
+        name: [caviar.frame_scores(situation, *given)[2] for situation in caviar.BY_FRAME]
+        for name, given in inputs.items()
+    }
+
+
+def plot(results: list[dict[str, list[float]]], path: Path) -> None:
+    figure = Figure(figsize=(9, 3.4), layout="constrained")
+    panels = figure.subplots(1, 2, sharey=True)
+    for index, (panel, sentence) in enumerate(zip(panels, caviar.BY_FRAME.values(), strict=True)):
+        for name, style in zip(results[0], ("o-", "s:", "^--"), strict=True):
+            panel.plot(RATES, [one[name][index] for one in results], style, label=name, clip_on=False)
+        panel.set(title=sentence, xlabel="simulated noise: share of boxes dropped", ylim=(0, 1))
+        panel.spines[["top", "right"]].set_visible(False)
+    panels[0].set_ylabel("frame-level F1")
+    panels[0].legend(frameon=False, loc="lower left")
+    figure.savefig(path, dpi=110)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--plot", type=Path, default=Path("build/noise.png"))
+    path = parser.parse_args().plot
+    with tempfile.TemporaryDirectory() as folder:
+        no_hops = Path(folder, "no-hops.lexicon")
+        no_hops.write_text(bytetrack.NO_HOPS)
+        results = [scores_at(rate, no_hops) for rate in RATES]
+    rows = [[name, *(" / ".join(f"{score:.2f}" for score in one[name]) for one in results)] for name in results[0]]
+    table(["F1, walked with / met", *(f"{rate:.0%}" for rate in RATES)], rows)
+    plot(results, path)
+
+
+if __name__ == "__main__":
+    main()
