@@ -45,9 +45,7 @@ def main() -> None:
         )
         rows.append([sentence, len(hits), duration(whole), f"1/{tracking / whole:.0f}", f"{whole / brief:.1f}x"])
     print(machine(), end="\n\n")
-    print(
-        f"ByteTrack: {duration(tracking)} for {len(long.frames):,} frames of {len(long.scores) / len(long.frames):.1f} boxes\n"
-    )
+    print(f"ByteTrack: {duration(tracking)} for {len(long.scores):,} boxes in {len(long.frames):,} frames\n")
     table(
         ["sentence", "hits", f"{minutes:g} minutes", "of ByteTrack's time", f"against {minutes / 10:g} minutes"], rows
     )

@@ -69,7 +69,7 @@ def native_clock() -> Iterator[list[float]]:
 
 
 def row(name: str, call: Callable[[], pst.Match]) -> list[str]:
-    np.testing.assert_(call().holds, name)
+    assert call(), name
     seconds, _ = best_time(call, 1)
     with native_clock() as spent:
         start = time.perf_counter()
