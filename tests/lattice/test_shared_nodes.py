@@ -52,6 +52,8 @@ huge = Lattice(
     [Tracker(np.resize(one.detection, (30000, 9)), np.resize(one.coherence, (29999, 9, 9))) for one in short.trackers],
     [one._replace(output=np.resize(one.output, (30000, 1, 9, 9))) for one in short.words],
 )
+# A job that was started in the background inherits a deaf ear for this signal.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:
     {call}
