@@ -55,7 +55,7 @@ std::vector<std::string> kernel_names() {
     return names;
 }
 
-std::string compiler() { return SENTRACK_COMPILER; }
+std::string_view compiler() { return SENTRACK_COMPILER; }
 
 bool has_openmp() {
 #ifdef _OPENMP

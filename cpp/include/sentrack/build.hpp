@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace sentrack {
@@ -9,7 +10,7 @@ namespace sentrack {
 // The instruction sets that were compiled in and that this processor runs, fastest first.
 std::vector<std::string> kernel_names();
 
-std::string compiler();
+std::string_view compiler();
 
 // Without OpenMP every call runs on one thread.
 bool has_openmp();
