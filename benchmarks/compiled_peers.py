@@ -46,20 +46,22 @@ def numba_viterbi(lattice: Lattice) -> float:
 def _viterbi(
     matrices: list, values: list, offsets: np.ndarray, varies: np.ndarray, initial: np.ndarray, final: np.ndarray
 ) -> tuple:
-    frames, width = len(values[0]), matrices[-1].shape[1]
+    frames, width, half = len(values[0]), matrices[-1].shape[1], len(matrices) - 2
     history = np.empty((frames, len(initial)), np.float32)
     scores, spare, total = initial.copy(), np.empty_like(initial), 0.0
     for frame in range(frames):
-        outer = 1
-        for axis in range(len(matrices) if frame else 0):
-            matrix = matrices[axis][min(frame - 1, len(matrices[axis]) - 1)]
-            _step(scores.reshape(outer, len(matrix), -1), matrix, spare.reshape(outer, len(matrix), -1))
-            scores, spare, outer = spare, scores, outer * len(matrix)
+        # Each half of the axes is stepped while it is in front, so that inner loops are long.
+        for first, last in ((0, half), (half, len(matrices))):
+            outer = 1
+            for axis in range(first, last if frame else first):
+                matrix = matrices[axis][min(frame - 1, len(matrices[axis]) - 1)]
+                _step(scores.reshape(outer, len(matrix), -1), matrix, spare.reshape(outer, len(matrix), -1))
+                scores, spare, outer = spare, scores, outer * len(matrix)
+            _transpose(scores.reshape(outer, -1), spare.reshape(-1, outer))
+            scores, spare = spare, scores
         for table in range(len(values)):
             _add(scores.reshape(-1, width), values[table][frame], offsets[table], varies[table])
-        peak = scores.max()
-        scores -= peak
-        history[frame], total = scores, total + peak
+        total += _centre(scores, history[frame])
     path = np.empty(frames, np.int64)
     path[-1] = np.argmax(scores + final)
     for frame in range(frames - 1, 0, -1):
@@ -69,18 +71,20 @@ def _viterbi(
 
 @numba.njit(fastmath={"nnan", "nsz"})
 def _step(scores: np.ndarray, matrix: np.ndarray, out: np.ndarray) -> None:
-    out[:] = -np.inf
     for outer in range(scores.shape[0]):
-        for source in range(len(matrix)):
-            if scores.shape[2] == 1:
-                score, row, best = scores[outer, source, 0], matrix[source], out[outer].ravel()
-                for target in range(len(matrix) if score > -np.inf else 0):
-                    best[target] = max(best[target], score + row[target])
-                continue
-            for target in range(len(matrix)):
-                edge, row, best = matrix[source, target], scores[outer, source], out[outer, target]
-                for inner in range(len(row) if edge > -np.inf else 0):
-                    best[inner] = max(best[inner], row[inner] + edge)
+        for target in range(len(matrix)):
+            out[outer, target] = -np.inf
+            for source in range(len(matrix)):
+                edge = matrix[source, target]
+                for inner in range(scores.shape[2] if edge > -np.inf else 0):
+                    out[outer, target, inner] = max(out[outer, target, inner], scores[outer, source, inner] + edge)
+
+
+@numba.njit
+def _transpose(scores: np.ndarray, out: np.ndarray) -> None:
+    for row in range(out.shape[0]):
+        for column in range(out.shape[1]):
+            out[row, column] = scores[column, row]
 
 
 @numba.njit
@@ -89,6 +93,16 @@ def _add(scores: np.ndarray, values: np.ndarray, offsets: np.ndarray, varies: bo
         own, target = values[offsets[row] :], scores[row]
         for column in range(len(target)):
             target[column] += own[column if varies else 0]
+
+
+@numba.njit(fastmath={"nnan", "nsz", "reassoc"})
+def _centre(scores: np.ndarray, copy: np.ndarray) -> float:
+    peak = scores[0]
+    for node in range(len(scores)):
+        peak = max(peak, scores[node])
+    for node in range(len(scores)):
+        copy[node] = scores[node] = scores[node] - peak
+    return peak
 
 
 @numba.njit
