@@ -1,11 +1,12 @@
 """What more threads give, inside one lattice and across many."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from benchmarks import workloads
-from benchmarks.timing import best_time, duration, machine, table
+from benchmarks.timing import best_times, duration, machine, table
 from pysentrack.lattice import forward_backward, viterbi, viterbi_batch
 from pysentrack.threads import default_threads
 
@@ -23,7 +24,7 @@ def main() -> None:
     counts = [count for count in (2, 4, 8, 16) if count <= default_threads()]
     rows = []
     for name, call in calls.items():
-        (alone, score), *shared = (best_time(lambda call=call, count=count: call(count), 3) for count in (1, *counts))
+        (alone, score), *shared = best_times([partial(call, count) for count in (1, *counts)], 3)
         np.testing.assert_equal([other for _, other in shared], [score] * len(counts))
         rows.append([name, duration(alone), *(f"{alone / seconds:.2f}x" for seconds, _ in shared)])
     print(machine(), end="\n\n")

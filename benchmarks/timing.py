@@ -21,6 +21,12 @@ def best_time(call: Callable[[], Result], budget: float = 2.0, least: int = 2) -
     return min(times), result
 
 
+def best_times(calls: Sequence[Callable[[], Result]], budget: float) -> list[tuple[float, Result]]:
+    """`best_time` of each. They take turns, so that a busy spell on the machine falls on all alike."""
+    rounds = [[best_time(call, budget / 10, 1) for call in calls] for _ in range(10)]
+    return [min(own, key=lambda timed: timed[0]) for own in zip(*rounds, strict=True)]
+
+
 def machine() -> str:
     details = Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else ""
     models = [line.partition(": ")[2] for line in details.splitlines() if line.startswith("model name")]

@@ -87,6 +87,7 @@ private:
                                   .vectors = scores + column,
                                   .out = best_[place].data() + column,
                                   .stride = stride,
+                                  .out_stride = stride,
                                   .rows = 1,
                                   .columns = std::min(kTaskColumns, stride - column),
                                   .batches = 1});

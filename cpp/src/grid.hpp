@@ -148,27 +148,28 @@ private:
         in += start;
         out += start;
         if (stage.last == stage.first + 1) {
-            matrices_[stage.first].apply(batches, stage.stride, columns, in, out);
+            matrices_[stage.first].apply(batches, columns, {in, stage.stride}, {out, stage.stride});
             return;
         }
-        // A strip is gathered into a tile of its own, in which each axis has long, contiguous rows.
-        const bool is_strip = columns < stage.stride;
+        // Between its first axis and its last, a task lives in tiles of its own, where its rows are contiguous.
         Real *tile = tiles_[thread].data(), *other = tile + Stage::kTileNodes;
-        for (std::size_t row = 0; is_strip && row < stage.height; ++row) {
-            std::copy_n(in + row * stage.stride, columns, other + row * columns);
-        }
-        const Real* source = is_strip ? other : in;
-        std::size_t outer = batches, inner = stage.height * columns;
+        std::size_t outer = batches, inner = stage.height;
         for (std::size_t place = stage.first; place < stage.last; ++place) {
-            Real* target = !is_strip && place + 1 == stage.last ? out : tile;
+            const Matrix<Arithmetic>& matrix = matrices_[place];
             inner /= layout_.axes[place]->size();
-            matrices_[place].apply(outer, inner, inner, source, target);
+            if (place + 1 == stage.last) {
+                matrix.apply(outer, columns, {in, columns}, {out, stage.stride});
+            } else if (place > stage.first || columns == stage.stride) {
+                matrix.apply(outer, inner * columns, {in, inner * columns}, {tile, inner * columns});
+            } else {
+                for (std::size_t row = 0; row < inner; ++row) {
+                    matrix.apply(1, columns, {in + row * stage.stride, inner * stage.stride},
+                                 {tile + row * columns, inner * columns});
+                }
+            }
             outer *= layout_.axes[place]->size();
-            source = target;
+            in = tile;
             std::swap(tile, other);
-        }
-        for (std::size_t row = 0; is_strip && row < stage.height; ++row) {
-            std::copy_n(source + row * columns, columns, out + row * stage.stride);
         }
     }
 

@@ -48,7 +48,7 @@ template <class Ring, std::size_t Lanes, std::size_t Height, std::size_t Width, 
 #pragma GCC unroll 8
     for (std::size_t h = 0; h < Height; ++h) {
         for (std::size_t w = 0; w < Width; ++w) {
-            store(out + h * p.stride + w * gap, sums[h][w]);
+            store(out + h * p.out_stride + w * gap, sums[h][w]);
         }
     }
 }
@@ -61,7 +61,7 @@ template <class Ring, std::size_t Lanes, std::size_t Width, class Real = typenam
     const auto tiles = [&]<std::size_t Height>() {
         for (; row + Height <= p.rows; row += Height) {
             multiply_tile<Ring, Lanes, Height, Width>(p, p.scalars + row * p.scalar_row_stride, vectors, gap,
-                                                      out + row * p.stride);
+                                                      out + row * p.out_stride);
         }
     };
     tiles.template operator()<kTallest>();
@@ -83,7 +83,7 @@ void multiply(const Product<Real>& product) {
     const std::size_t last = p.columns - Lanes;
     for (std::size_t batch = 0; batch < p.batches; ++batch) {
         const Real* vectors = p.vectors + batch * p.rows * p.stride;
-        Real* out = p.out + batch * p.rows * p.stride;
+        Real* out = p.out + batch * p.rows * p.out_stride;
         std::size_t column = 0;
         for (; column < last; column += 2 * Lanes) {
             const std::size_t gap = last - column < Lanes ? last - column : Lanes;
@@ -110,7 +110,7 @@ template <class Ring, std::size_t Lanes, std::size_t Width, class Real = typenam
             }
         }
         for (std::size_t w = 0; w < Width; ++w) {
-            store(out + row * p.stride + w * Lanes, sums[w]);
+            store(out + row * p.out_stride + w * Lanes, sums[w]);
         }
     }
 }
@@ -127,7 +127,7 @@ void multiply_sparse(const SparseProduct<Real>& product) {
     const SparseProduct<Real> p = product;
     for (std::size_t batch = 0; batch < p.batches; ++batch) {
         const Real* vectors = p.vectors + batch * p.rows * p.stride;
-        Real* out = p.out + batch * p.rows * p.stride;
+        Real* out = p.out + batch * p.rows * p.out_stride;
         std::size_t column = 0;
         for (; column + kWidest * Lanes <= p.columns; column += kWidest * Lanes) {
             multiply_sparse_strip<Ring, Lanes, kWidest>(p, vectors + column, out + column);

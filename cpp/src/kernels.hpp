@@ -17,9 +17,9 @@ struct Product {
     std::size_t scalar_row_stride, scalar_depth_stride;
     const Real* vectors;
     Real* out;
-    std::size_t stride;  // between the rows of `vectors`, and of `out`
+    std::size_t stride, out_stride;  // between the rows of `vectors`, and of `out`
     std::size_t rows, depth, columns;
-    std::size_t batches;  // each has `rows * stride` elements of `vectors` and of `out`
+    std::size_t batches;  // each has `rows` rows of `vectors` and of `out`
 };
 
 // The same with few scalars: row r has weights[i] at k = sources[i], for i from starts[r] to starts[r + 1].
@@ -30,7 +30,7 @@ struct SparseProduct {
     const Real* weights;
     const Real* vectors;
     Real* out;
-    std::size_t stride, rows, columns, batches;
+    std::size_t stride, out_stride, rows, columns, batches;
 };
 
 // A table over some axes, as a grid's rows see it: row r meets values + offsets[r].

@@ -39,7 +39,8 @@ std::size_t Layout::place_of(const Axis* axis) const {
 }
 
 std::vector<Stage> Layout::stages(std::size_t first, std::size_t last) const {
-    constexpr std::size_t kNarrowest = 64, kTaskNodes = 3072;
+    // Narrower strips would defeat the prefetcher, most of all on rows that another core wrote.
+    constexpr std::size_t kNarrowest = 256, kTaskNodes = 3072;
     std::vector<Stage> found;
     while (last > first) {
         const std::size_t stride = strides[last - 1],

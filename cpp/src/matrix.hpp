@@ -23,6 +23,13 @@ double convert(const InstructionSet& kernels, const double* logs, std::size_t co
     return shift;
 }
 
+// An array with the shape (batches, slots, stride).
+template <class Real>
+struct Strided {
+    Real* data;
+    std::size_t stride;
+};
+
 template <class Arithmetic>
 class Matrix {
 public:
@@ -72,38 +79,41 @@ public:
 
     [[nodiscard]] std::size_t work_per_node() const { return is_sparse_ ? 2 * (edges_ / count_ + 2) : count_ + 2; }
 
-    // On the first `columns` of each row of an array with the shape (batches, slots, stride).
-    void apply(std::size_t batches, std::size_t stride, std::size_t columns, const Real* in, Real* out) const {
+    // On the first `columns` of each row.
+    void apply(std::size_t batches, std::size_t columns, Strided<const Real> in, Strided<Real> out) const {
         const Kernels<Real>& kernels = kernels_->*Arithmetic::kKernels;
         if (is_sparse_) {
             kernels.multiply_sparse({.starts = starts_.data(),
                                      .sources = sources_.data(),
                                      .weights = weights_.data(),
-                                     .vectors = in,
-                                     .out = out,
-                                     .stride = stride,
+                                     .vectors = in.data,
+                                     .out = out.data,
+                                     .stride = in.stride,
+                                     .out_stride = out.stride,
                                      .rows = count_,
                                      .columns = columns,
                                      .batches = batches});
-        } else if (stride > 1) {
+        } else if (in.stride > 1 || out.stride > 1) {
             kernels.multiply({.scalars = dense_.data(),
                               .scalar_row_stride = 1,
                               .scalar_depth_stride = count_,
-                              .vectors = in,
-                              .out = out,
-                              .stride = stride,
+                              .vectors = in.data,
+                              .out = out.data,
+                              .stride = in.stride,
+                              .out_stride = out.stride,
                               .rows = count_,
                               .depth = count_,
                               .columns = columns,
                               .batches = batches});
         } else {
             // Along the last axis the matrix supplies the vectors and the grid the scalars.
-            kernels.multiply({.scalars = in,
+            kernels.multiply({.scalars = in.data,
                               .scalar_row_stride = count_,
                               .scalar_depth_stride = 1,
                               .vectors = dense_.data(),
-                              .out = out,
+                              .out = out.data,
                               .stride = count_,
+                              .out_stride = count_,
                               .rows = batches,
                               .depth = count_,
                               .columns = count_,
