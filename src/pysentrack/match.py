@@ -1,9 +1,13 @@
 """The answer to a sentence: whether it holds, of whom, when and why."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from pysentrack.vocabulary import Role
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
 class Sighting(NamedTuple):
@@ -16,11 +20,42 @@ class Sighting(NamedTuple):
     score: float
 
 
+class Sightings(Sequence[Sighting]):
+    """Kept as an array for each field, since a long search finds millions and few are ever read."""
+
+    def __init__(self, *columns: "NDArray[Any]") -> None:
+        self._columns = columns
+
+    def __len__(self) -> int:
+        return len(self._columns[0])
+
+    def __iter__(self) -> Iterator[Sighting]:
+        frames, times, boxes, labels, scores = (column.tolist() for column in self._columns)
+        return map(Sighting, frames, times, map(tuple, boxes), labels, scores)
+
+    @overload
+    def __getitem__(self, index: int) -> Sighting: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Sightings": ...
+    def __getitem__(self, index: int | slice) -> "Sighting | Sightings":
+        some = Sightings(*(column[index if isinstance(index, slice) else [index]] for column in self._columns))
+        return some if isinstance(index, slice) else next(iter(some))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} sightings>"
+
+
 @dataclass(frozen=True)
 class Participant:
     noun: str
     role: Role
-    track: tuple[Sighting, ...]
+    track: Sequence[Sighting]
     """In time order. Empty where no path exists."""
 
 
@@ -78,4 +113,4 @@ def _plain(value: Any) -> Any:  # noqa: ANN401
         return value._asdict() | {"box": list(value.box)}
     if is_dataclass(value):
         return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
-    return list(map(_plain, value)) if isinstance(value, tuple) else value
+    return list(map(_plain, value)) if isinstance(value, tuple | Sightings) else value

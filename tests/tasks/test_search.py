@@ -91,3 +91,22 @@ def test_working_memory_does_not_grow_with_the_clip():
         return most
 
     assert peak(1000) < 1.2 * peak(100)
+
+
+@pytest.mark.parametrize("start", range(0, 100, 13))
+def test_a_word_that_takes_long_is_found_wherever_it_falls(start, tmp_path):
+    lexicon = tmp_path / "patient.lexicon"
+    lexicon.write_text('verb "waited" (a) during "still": still(a){35s,}')
+    clip = clip_of(
+        thing("person", (start, 300, 600), (start + 36, 300, 600)), thing("chair", (0, 900, 600), (150, 900, 600))
+    )
+    (match,) = pst.search(clip, "A person waited", lexicon=lexicon)
+    assert (match.start, match.end) == pytest.approx((start, start + 36), abs=0.3)
+
+
+def test_a_track_is_a_sequence_of_sightings():
+    track = pst.track(clip_of(*lift(300)), PICKED_UP).participants[1].track
+    listed = list(track)
+    assert (len(track), track[0], track[-1], track[2:9:3]) == (len(listed), listed[0], listed[-1], listed[2:9:3])
+    with pytest.raises(IndexError):
+        track[len(listed)]

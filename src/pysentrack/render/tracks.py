@@ -1,5 +1,6 @@
 """A participant's box in any frame, from its sightings in the frames that were looked at."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ class Place(NamedTuple):
 
 
 class Track:
-    def __init__(self, sightings: tuple[Sighting, ...]) -> None:
+    def __init__(self, sightings: Sequence[Sighting]) -> None:
         self._frames = np.array([sighting.frame for sighting in sightings])
         self._times = np.array([sighting.time for sighting in sightings])
         self._boxes = np.array([sighting.box for sighting in sightings], dtype=np.float64).reshape(-1, 4)

@@ -1,7 +1,7 @@
 """The fields of a box that a word's definition can read, each as a column with a value for every sample."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ Column = NDArray[Any]
 
 COLOUR_FIELDS = ("hue", "saturation", "brightness")
 _SIZE_REACH, _LOOK_REACH = 0.75, 2.0
+_LEG, _LEGS = round(0.5 / STEP), 3
 
 
 class Measures:
@@ -82,6 +83,22 @@ class Measures:
         # A median would suit spikes better, but the mean of square roots is nearly as deaf to them, and is quick.
         roots = np.sqrt(np.abs(centres - centres[before] - share * (centres[after] - centres[before])))
         return self.of_places(_smoothing.running_mean(strands.bounds, times, roots, _LOOK_REACH), 0) ** 2
+
+    def headway(self) -> Column:
+        """A box that slips to a look-alike does so in one jump or while unseen, and so makes none."""
+        ends = self.each(self.samples.bounds[:-1]), self.each(self.samples.bounds[1:] - 1)
+        here, seen = np.arange(len(self.times)), self.seen()
+
+        def shifted(values: Column, steps: int) -> Column:
+            return values[..., (here + steps).clip(*ends)]
+
+        def agreed(rates: Sequence[Column]) -> Column:
+            return np.asarray(np.clip(0, np.min(rates, axis=0), np.max(rates, axis=0)))
+
+        moved = (shifted(self.samples.edges, _LEG) - self.samples.edges) * (seen & shifted(seen, _LEG))
+        leg = agreed([moved[:2], moved[2:]])
+        kept_up = np.hypot(*agreed([shifted(leg, _LEG * later) for later in range(_LEGS)])) / (_LEG * STEP)
+        return reduce(np.maximum, [shifted(kept_up, -_LEG * earlier) for earlier in range(_LEGS + 1)])
 
     @cached_property
     def things(self) -> Integers:
@@ -186,6 +203,7 @@ FIELDS: dict[str, Callable[[Measures], Column]] = {
     "support": lambda m: m.support(m.clip.scores, 1),
     "rivals": Measures.rivals,
     "wobble": Measures.wobble,
+    "headway": Measures.headway,
     "seen": Measures.seen,
     "hue": Measures.hue,
     "saturation": lambda m: m.look(m.clip.saturation),

@@ -10,10 +10,13 @@ from pysentrack.scene import STEP, Scene
 from pysentrack.tasks.ground import Claim, Grounding, Occurrence, ground
 from pysentrack.tasks.plan import Plan
 
-# The steps that each window takes, and that it shares with the next. The least of an event that will do must
-# fit in the overlap; the rest of it may be of any length.
-_ONE_ACTION, _SEVERAL_ACTIONS = (round(40 / STEP), round(10 / STEP)), (round(150 / STEP), round(60 / STEP))
-_NEAR_THE_END, _CLEARANCE = round(1 / STEP), round(0.5 / STEP)
+# The least of an event that will do must fit in the overlap of two windows; the rest of it may be of any length.
+# The overlap is the least that its words allow and so many steps more, for one action and for several in turn.
+_SLACK, _SLACK_BETWEEN_ACTIONS = round(9 / STEP), round(58 / STEP)
+_OVERLAPS_IN_A_WINDOW = 2.5
+# What ends this near the end of a window may only have lapsed.
+_NEAR_THE_END = round(3 / STEP)
+_CLEARANCE, _FURTHEST_BACK = round(0.5 / STEP), round(150 / STEP)
 
 
 def best_occurrence(plan: Plan, scene: Scene, threads: int) -> Occurrence | None:
@@ -36,15 +39,16 @@ class _Walk:
     def __init__(self, plan: Plan, scene: Scene, threads: int) -> None:
         self.plan, self.scene, self.threads, self.steps = plan, scene, threads, len(scene.times)
         in_turn = sum(action.is_main for action in plan.actions) > 1
-        self.length, self.overlap = (
-            (self.steps + 1, 0) if plan.lexicon.whole_clip else _SEVERAL_ACTIONS if in_turn else _ONE_ACTION
+        self.overlap = (
+            0 if plan.lexicon.whole_clip else plan.least_steps + (_SLACK_BETWEEN_ACTIONS if in_turn else _SLACK)
         )
+        self.length = round(_OVERLAPS_IN_A_WINDOW * self.overlap) or self.steps + 1
         self.claims: list[Claim] = []
         self.earliest = 0
 
     def windows(self) -> Iterator[Grounding]:
         for start in range(0, max(self.steps - self.overlap, min(self.steps, 1)), self.length - self.overlap):
-            self.earliest = max(start - self.length, 0)
+            self.earliest = max(start - _FURTHEST_BACK, 0)
             self.claims = [claim for claim in self.claims if claim.stop > self.earliest]
             if window := self._claimed(ground(self.plan, self.scene, start, min(start + self.length, self.steps))):
                 yield window

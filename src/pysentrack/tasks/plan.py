@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import inf, nan
 from typing import NamedTuple
 
@@ -94,6 +95,17 @@ class Plan:
     active: NDArray[np.bool_]
     """The states of the first axis that are part of the event."""
     same: Program
+
+    @cached_property
+    def least_steps(self) -> int:
+        """Of the shortest way through the first axis."""
+        clock = self.axes[0]
+        reached, edges, lasts = map(np.isfinite, (clock.initial, clock.transition, clock.final))
+        for steps in range(1, len(lasts)):
+            if (reached & lasts).any():
+                return steps
+            reached = reached @ edges
+        return len(lasts)
 
 
 class Trial(NamedTuple):

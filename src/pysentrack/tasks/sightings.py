@@ -1,26 +1,29 @@
 """A participant's samples as the user's own boxes, in the user's own frames."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pysentrack.clip import Clip
 from pysentrack.detections import Floats, Integers
-from pysentrack.match import Sighting
+from pysentrack.match import Sighting, Sightings
 from pysentrack.scene import STEP, Scene
 
 CONTEXT = 1.5
 """Seconds for which a track goes on, before and after the phases of its event."""
 
+Columns = tuple[NDArray[Any], ...]
 
-def sightings(scene: Scene, samples: NDArray[np.int32], start: int) -> tuple[Sighting, ...]:
+
+def sightings(scene: Scene, samples: NDArray[np.int32], start: int) -> Sequence[Sighting]:
     """`samples` has one for each step from `start`, or -1."""
     clip, there = scene.clip, np.flatnonzero(samples >= 0)
     if scene.samples.by_frame:
         rows = scene.samples.rows[samples[there]]
         frames = np.searchsorted(clip.offsets, rows, side="right") - 1
-        return tuple(_made(clip, frames, clip.boxes[rows], _labels(clip, rows), clip.scores[rows]))
+        return Sightings(*_made(clip, frames, clip.boxes[rows], _labels(clip, rows), clip.scores[rows]))
     if not len(there):
         return ()
     things = scene.things[samples[there]]
@@ -29,14 +32,16 @@ def sightings(scene: Scene, samples: NDArray[np.int32], start: int) -> tuple[Sig
     cuts = np.searchsorted(
         clip.times, [times[0] - CONTEXT - STEP / 2, *(times[there[hops]] - STEP / 2), times[-1] + CONTEXT + STEP / 2]
     ).tolist()
-    found: list[Sighting] = []
+    pieces = []
     for thing, first, last in zip([things[0], *things[hops]], cuts, cuts[1:], strict=False):
         zone = thing - (len(scene.strands.bounds) - 1)
-        found += _of_zone(scene, zone, np.arange(first, last)) if zone >= 0 else _of_strand(scene, thing, first, last)
-    return tuple(found)
+        pieces.append(
+            _of_zone(scene, zone, np.arange(first, last)) if zone >= 0 else _of_strand(scene, thing, first, last)
+        )
+    return Sightings(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
-def _of_strand(scene: Scene, strand: int, first: int, last: int) -> Iterable[Sighting]:
+def _of_strand(scene: Scene, strand: int, first: int, last: int) -> Columns:
     clip, own = scene.clip, slice(*scene.strands.bounds[strand : strand + 2])
     seen, rows = scene.strands.frames[own], scene.strands.rows[own]
     frames = np.arange(max(first, seen[0]), min(last, seen[-1] + 1))
@@ -51,21 +56,17 @@ def _of_strand(scene: Scene, strand: int, first: int, last: int) -> Iterable[Sig
     return _made(clip, frames, boxes, _labels(clip, rows[after]), clip.scores[rows[after]] * ~missed)
 
 
-def _of_zone(scene: Scene, index: int, frames: Integers) -> Iterable[Sighting]:
+def _of_zone(scene: Scene, index: int, frames: Integers) -> Columns:
     clip, zone = scene.clip, scene.zones[index]
     boxes = np.tile(zone.box(clip), (len(frames), 1))
     if clip.camera is not None:
         boxes = (boxes - np.tile(clip.camera[frames, 1:], 2)) / clip.camera[frames, :1]
-    return _made(clip, frames, boxes, [zone.name] * len(frames), np.ones(len(frames)))
+    return _made(clip, frames, boxes, np.full(len(frames), zone.name, object), np.ones(len(frames)))
 
 
-def _labels(clip: Clip, rows: Integers) -> Iterable[str]:
-    return map(clip.labels.__getitem__, clip.classes[rows].tolist())
+def _labels(clip: Clip, rows: Integers) -> NDArray[np.object_]:
+    return np.array(clip.labels, object)[clip.classes[rows]]
 
 
-def _made(clip: Clip, frames: Integers, boxes: Floats, labels: Iterable[str], scores: Floats) -> Iterable[Sighting]:
-    corners = zip(*boxes.T.tolist(), strict=True)
-    return map(
-        Sighting._make,
-        zip(clip.frames[frames].tolist(), clip.times[frames].tolist(), corners, labels, scores.tolist(), strict=True),
-    )
+def _made(clip: Clip, frames: Integers, boxes: Floats, labels: NDArray[np.object_], scores: Floats) -> Columns:
+    return clip.frames[frames], clip.times[frames], boxes, labels, scores
