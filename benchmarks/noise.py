@@ -12,11 +12,12 @@ from benchmarks.timing import table
 from pysentrack import Clip
 
 RATES = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
+SEEDS = 3
 GHOSTS_A_FRAME = 5
 """At a rate of 1."""
 
 
-def spoilt(clip: Clip, identities: caviar.Identities, rate: float, seed: int) -> tuple[Clip, caviar.Identities]:
+def spoilt(clip: Clip, identities: caviar.Identities, rate: float, seed: list[int]) -> tuple[Clip, caviar.Identities]:
     """Each box is dropped with the chance `rate`. As it rises, boxes shake and weaken, and ghosts multiply."""
     random = np.random.default_rng(seed)
     frames = np.repeat(clip.frames, np.diff(clip.offsets))
@@ -44,9 +45,9 @@ def spoilt(clip: Clip, identities: caviar.Identities, rate: float, seed: int) ->
     return noisy, names
 
 
-def scores_at(rate: float, no_hops: Path) -> dict[str, list[float]]:
+def scores_at(rate: float, seed: int, no_hops: Path) -> dict[str, list[float]]:
     """For each method, the frame-level F1 of each sentence."""
-    clips = [spoilt(*one, rate, seed) for seed, one in enumerate(caviar.lobby())]
+    clips = [spoilt(*one, rate, [seed, index]) for index, one in enumerate(caviar.lobby())]
     inputs = {"joint (pysentrack)": (clips, None)}
     for name, settings in bytetrack.SETTINGS.items():
         inputs[name] = [(bytetrack.committed(clip, **settings), names) for clip, names in clips], no_hops
@@ -76,7 +77,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         no_hops = Path(folder, "no-hops.lexicon")
         no_hops.write_text(bytetrack.NO_HOPS)
-        results = [scores_at(rate, no_hops) for rate in RATES]
+        runs = [[scores_at(rate, seed, no_hops) for seed in range(SEEDS if rate else 1)] for rate in RATES]
+    results = [{name: np.mean([run[name] for run in own], axis=0).tolist() for name in own[0]} for own in runs]
     rows = [[name, *(" / ".join(f"{score:.2f}" for score in one[name]) for one in results)] for name in results[0]]
     table(["F1, walked with / met", *(f"{rate:.0%}" for rate in RATES)], rows)
     plot(results, path)

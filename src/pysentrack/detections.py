@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pysentrack.errors import InputError
+from pysentrack.vocabulary import normalise
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -136,9 +138,12 @@ def usable_rows(boxes: Floats, scores: Floats, name: str, where: Where) -> Integ
 
 
 def classes(labels: NDArray[np.object_]) -> tuple[tuple[str, ...], Integers]:
-    """The distinct labels in order, and each row's index among them."""
+    """The distinct labels in order, and each row's index. "Person" and "person" are one, as most rows spell it."""
     given = labels.tolist()
-    spelt = {label: _spelling(label) for label in set(given)}
+    spelt, usual = {}, dict[str, str]()
+    for label, _ in sorted(Counter(given).items(), key=lambda pair: (-pair[1], _spelling(pair[0]))):
+        spelling = _spelling(label)
+        spelt[label] = usual.setdefault(normalise(spelling) or spelling, spelling)
     names = tuple(sorted(set(spelt.values())))
     position = {name: index for index, name in enumerate(names)}
     indices = {label: position[name] for label, name in spelt.items()}

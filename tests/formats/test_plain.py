@@ -111,3 +111,9 @@ def test_a_clip_from_arrays_equals_its_file(loaded):
         ([12, 20, 32, 80], [0.8], ["person"]),
     ]
     assert_same(pst.Clip.from_detections(per_frame, fps=25, frames=[0, 3]), loaded(CLEAN))
+
+
+def test_spellings_of_one_label_are_one_class():
+    labels = ["TRASH_CAN", "trash can", "trash can", "Trash-Can", "chair"]
+    clip = pst.Clip.from_rows(range(5), labels, [1] * 5, [[0, 0, 9, 9]] * 5, fps=10)
+    assert (clip.labels, clip.classes.tolist()) == (("chair", "trash can"), [1, 1, 1, 1, 0])
