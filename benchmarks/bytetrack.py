@@ -1,7 +1,6 @@
 """ByteTrack, from Roboflow's `trackers`, and the same words on the tracks that it commits to."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 from unittest.mock import patch
 
@@ -38,10 +37,7 @@ def committed(clip: Clip, **settings: float) -> Clip:
     """Only the boxes that ByteTrack kept, with its tracks as the strands. Search it with NO_HOPS in the lexicon."""
     tracks = identities(clip, **settings)
     kept = np.flatnonzero(tracks >= 0)
-    offsets = np.searchsorted(kept, clip.offsets)
-    tracked = replace(
-        clip, offsets=offsets, boxes=clip.boxes[kept], scores=clip.scores[kept], classes=clip.classes[kept]
-    )
+    tracked = clip.keeping(kept)
     numbers = np.unique(tracks[kept], return_inverse=True)[1]
     with patch.multiple(_linking, leaders=lambda *_: np.arange(len(kept)), link=lambda *_: numbers):
         # The scene stays with the clip for every later search.

@@ -137,6 +137,12 @@ class Clip:
             size=detections.picture_size(size, name),
         )
 
+    def keeping(self, rows: NDArray[np.int64]) -> Self:
+        """The same frames, with only these detections, which must be in order."""
+        names = ("boxes", "scores", "classes", "flow", "hue", "saturation", "brightness")
+        columns = {name: column[rows] for name in names if (column := getattr(self, name)) is not None}
+        return replace(self, offsets=np.searchsorted(rows, self.offsets), **columns)
+
     def retimed(self, fps: float) -> Self:
         """The same frames, had the footage been shot at another rate."""
         fps = detections.frame_rate(fps, self.name)

@@ -95,6 +95,8 @@ class Match:
     words: tuple[WordEvidence, ...]
     reason: str | None = None
     """The word that failed, and why."""
+    reading: int = 0
+    """Which of the sentence's readings this is, as an index of what `parse` gives."""
 
     @property
     def holds(self) -> bool:

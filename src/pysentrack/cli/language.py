@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def parse(sentence: Sentence, *, json: Json = False, lexicon: LexiconName = "everyday") -> None:
     """Show how a sentence is understood: its tree, its participants and its links.
 
-    Of several readings, the first is the one that track and search use.
+    Of several readings, the first is the likeliest; track and search let the clip choose.
     """
     from pysentrack.tasks.parse import parse as readings_of
 

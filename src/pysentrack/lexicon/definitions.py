@@ -18,8 +18,8 @@ from pysentrack.lexicon.automaton import (
     may_be_empty,
 )
 from pysentrack.lexicon.expressions import Box, Function, Scope, Value
-from pysentrack.lexicon.formula import Formula
-from pysentrack.lexicon.lexicon import Lexicon, Meaning
+from pysentrack.lexicon.formula import Formula, constant
+from pysentrack.lexicon.lexicon import Lexicon, Meaning, usual_interest
 from pysentrack.lexicon.syntax import Source, Tree, unquoted
 from pysentrack.scene import Noun, Zone
 from pysentrack.vocabulary import ROLES, Category, Entry, Role, normalise
@@ -156,18 +156,26 @@ class Definitions:
             cast(tuple[Role, ...], tuple(map(str, one[1:]))) or own for one, own in zip(declared, usual, strict=False)
         )
         chosen = {
-            str(one.data): cast(lark.Token, one.children[0]) for one in attributes if one.data in ("mover", "once_per")
+            str(one.data): cast(lark.Token, one.children[0])
+            for one in attributes
+            if one.data in ("mover", "once_per", "takes")
         }
         for stranger in (token for token in chosen.values() if token not in names):
             raise self._source.unknown(stranger, "parameter", names)
         places = {attribute: names.index(token) for attribute, token in chosen.items()}
 
         scope = self._scope(body, names).within({one: Box(place) for place, one in enumerate(names)})
+        interest = constant(usual_interest(category, len(names)))
+        for given in (cast(Tree, one.children[0]) for one in attributes if one.data == "interest"):
+            scope.check_names(given, names)
+            interest = scope.expect(given, Formula)
         entry = replace(self._entry(name, category, attributes), roles=roles, mover=places.get("mover", 0))
         mutual = len(names) == 2 and any(one.data == "mutual" for one in attributes)
         self._words[entry.word, category, len(names)] = (
             entry,
-            Meaning(self._pattern(scope, category, body), places.get("once_per"), mutual),
+            Meaning(
+                self._pattern(scope, category, body), places.get("once_per"), mutual, interest, places.get("takes")
+            ),
         )
 
     def _pattern(self, scope: Scope, category: Category, body: Tree) -> Automaton | Condition:

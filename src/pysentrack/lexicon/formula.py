@@ -6,6 +6,7 @@ Equal formulas are one object, so whatever they share is computed once.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -51,11 +52,13 @@ def load(field: str | Noun, argument: int = 0, shift: int = 0) -> Formula:
 TRUE = constant(1)
 
 
+@lru_cache(maxsize=4096)
 def shifted(formula: Formula, steps: int) -> Formula:
     return _rewritten(formula, lambda leaf: load(leaf.field, leaf.argument, leaf.shift + steps), {})
 
 
-def bound(formula: Formula, arguments: Sequence[int]) -> Formula:
+@lru_cache(maxsize=4096)
+def bound(formula: Formula, arguments: tuple[int, ...]) -> Formula:
     """With argument i renumbered as arguments[i]."""
     return _rewritten(formula, lambda leaf: load(leaf.field, arguments[leaf.argument], leaf.shift), {})
 

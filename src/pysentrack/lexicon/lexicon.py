@@ -6,9 +6,16 @@ from functools import cached_property
 from typing import Self
 
 from pysentrack.lexicon.automaton import Automaton, Condition
-from pysentrack.lexicon.formula import Formula
+from pysentrack.lexicon.formula import TRUE, Formula
 from pysentrack.scene import Noun, Zone
-from pysentrack.vocabulary import Entry, normalise
+from pysentrack.vocabulary import Category, Entry, normalise
+
+EVENTFUL = 5
+"""A verb of less interest is left out of a description where a better one tells of the same agent."""
+
+
+def usual_interest(category: Category, arity: int) -> float:
+    return EVENTFUL if category == "verb" and arity > 1 else 1
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,10 @@ class Meaning:
     """The argument that alone tells two occurrences at one time apart."""
     mutual: bool = False
     """Whether exchanging the arguments names the same occurrence."""
+    interest: Formula = TRUE
+    """How much `describe` cares to use it of some boxes: not at all at 0."""
+    takes: int | None = None
+    """The argument that goes along with the action, and so does nothing of its own meanwhile."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,7 +66,10 @@ class Lexicon:
         """With a noun for each label that is not yet one."""
         known = {text for entry in self.entries if entry.category == "noun" for text in (entry.word, *entry.forms)}
         fresh = [word for word in map(normalise, labels) if word and word not in known]
-        return replace(self, meanings={**self.meanings, **{Entry(word, "noun"): Noun(((word, 1),)) for word in fresh}})
+        return self.with_words({Entry(word, "noun"): Noun(((word, 1),)) for word in fresh})
+
+    def with_words(self, meanings: Mapping[Entry, Meaning | Noun]) -> Self:
+        return replace(self, meanings={**self.meanings, **meanings}) if meanings else self
 
     def __repr__(self) -> str:
         return f"<Lexicon {self.name!r}: {len(self.entries)} words>"

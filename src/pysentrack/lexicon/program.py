@@ -1,6 +1,7 @@
 """Formulas as instructions for the machine that runs them on every box, or pair of boxes, of each step."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,9 @@ class Program:
         with np.errstate(over="ignore"):
             self._constants = np.array(self._values, np.float32)
 
+    def __len__(self) -> int:
+        return len(self._code)
+
     def run(self, scene: Scene, first: Slots, second: Slots | None = None) -> NDArray[np.float32]:
         """(steps, results, slots of the first, slots of the second). What is not a number comes out as -inf."""
         second = np.full((len(first), 1), -1, np.int32) if second is None else second
@@ -52,3 +56,9 @@ class Program:
             operands = [self._emit(operand, shape) for operand in formula.operands]
         self._lines.append((_NUMBERS[operation], shape, *operands, 0, 0)[:5])
         return self._registers.setdefault((formula, shape), len(self._lines) - 1)
+
+
+@lru_cache(maxsize=4096)
+def program_of(*results: Formula) -> Program:
+    """Sentences that ask the same of their participants share one."""
+    return Program(results)

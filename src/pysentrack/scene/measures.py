@@ -29,6 +29,10 @@ class Measures:
     def each(self, of_things: Column) -> Column:
         return np.repeat(of_things, self.counts)
 
+    def on_the_whole(self, values: Column) -> Column:
+        """For each thing, the mean over its samples."""
+        return np.asarray(np.bincount(self.things, values, len(self.counts)) / self.counts)
+
     def of_rows(self, values: Column, otherwise: float) -> Column:
         """From a value for each of the clip's detections."""
         return np.append(values, otherwise)[self.samples.rows]
@@ -73,6 +77,15 @@ class Measures:
         counts = np.zeros(len(self.clip.scores))
         counts[rows] = _linking.rivals(np.searchsorted(rows, self.clip.offsets), self.clip.boxes[rows])
         return self.settled(counts, 0)
+
+    def prominence(self) -> Column:
+        supports = self.on_the_whole(self.support(self.clip.scores, 1))
+        return self.each(supports / supports[: len(supports) - self.samples.zones].max(initial=0.5))
+
+    def roaming(self) -> Column:
+        edges, starts = self.samples.edges, self.samples.bounds[:-1]
+        spans = np.maximum.reduceat(edges, starts, axis=1) - np.minimum.reduceat(edges, starts, axis=1)
+        return self.each(np.hypot(*np.minimum(spans[:2], spans[2:])) / self.on_the_whole(self.size))
 
     def wobble(self) -> Column:
         """How far, lately, a box's centre lies from the line between the boxes on either side."""
@@ -201,6 +214,8 @@ FIELDS: dict[str, Callable[[Measures], Column]] = {
     "label": lambda m: m.each(m.classes),
     "score": lambda m: m.of_rows(m.clip.scores, 1),
     "support": lambda m: m.support(m.clip.scores, 1),
+    "prominence": Measures.prominence,
+    "roaming": Measures.roaming,
     "rivals": Measures.rivals,
     "wobble": Measures.wobble,
     "headway": Measures.headway,

@@ -16,6 +16,7 @@ from pysentrack.vocabulary import normalise
 
 _LEAST_EVIDENCE = 0.11
 _UNLIKELY = 0.1
+_LEAST_PROMINENCE = 0.45
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Noun:
     others: float = 0
     """The weight of every label that is not listed."""
     zone: Zone | None = None
+    prominent: bool = False
+    """If so, it is true of whatever is plainly there, under any label."""
 
 
 class Scene:
@@ -105,6 +108,10 @@ class Scene:
                     "give it with --size (size= in Python)"
                 )
             return np.where(self.column("label") == -1 - self.zones.index(noun.zone), 1, -1)
+        if noun.prominent and not self.samples.by_frame:
+            # A weak thing gains by going somewhere, unless it only slips among look-alikes.
+            roams = (self.column("roaming") > 1) & measures.each(measures.on_the_whole(self.column("rivals")) < 3)
+            return np.minimum((self.column("prominence") + 0.25 * roams) / _LEAST_PROMINENCE - 1, 1)
         weights = self.weights(noun)[clip.classes]
         if self.samples.by_frame:
             return np.where(weights > _UNLIKELY, 1, -1)
@@ -112,7 +119,7 @@ class Scene:
         evidence = np.zeros(len(weights))
         np.maximum.at(evidence, self.strands.leaders, weights * clip.scores)
         lately = measures.support(evidence, 0)
-        on_the_whole = np.bincount(self.things, lately, len(measures.counts)) / measures.counts
+        on_the_whole = measures.on_the_whole(lately)
         excess = np.maximum(lately, measures.each(on_the_whole)) - _LEAST_EVIDENCE
         return excess / np.where(excess > 0, 1 - _LEAST_EVIDENCE, _LEAST_EVIDENCE)
 

@@ -30,6 +30,8 @@ class Noise:
     """The mean number of weak boxes a frame where nothing is."""
     lasting_ghosts: int = 0
     """The number of empty places that get a confident box throughout."""
+    padding: int = 0
+    """The weak boxes of every label in every frame, as a detector with a lowered threshold gives."""
 
 
 CLEAN = Noise(jitter=0, misses=0, faint=0, confusion=0, doubles=0, fleeting_ghosts=0)
@@ -108,6 +110,8 @@ class _Detector:
             doubles = self._disturbed(self._some(rows, self.noise.doubles), 3 * self.noise.jitter)
             yield replace(doubles, scores=doubles.scores * self.random.uniform(0.3, 0.8, len(doubles)))
         yield self._ghosts(self.random.poisson(self.noise.fleeting_ghosts * count))
+        frames, classes = np.indices((count * self.noise.padding, len(self.labels))).reshape(2, -1)
+        yield replace(self._ghosts(len(frames), classes), frames=frames % count)
 
     def _truth(self, actor: Actor) -> _Rows:
         boxes = self.footage.boxes[actor.name]
@@ -125,9 +129,9 @@ class _Detector:
         )
         return rows[~np.isnan(boxes[:, 0])]
 
-    def _ghosts(self, count: int) -> _Rows:
+    def _ghosts(self, count: int, classes: NDArray[np.int64] | None = None) -> _Rows:
         """Weak, still boxes of plausible sizes, anywhere in any frame."""
-        classes = self.random.integers(len(self.labels), size=count)
+        classes = self.random.integers(len(self.labels), size=count) if classes is None else classes
         sides = self.sizes[classes] * self.footage.scale * self.random.uniform(0.6, 1.2, (count, 2))
         corners = self.random.random((count, 2)) * (self.footage.size - sides)
         return _Rows(

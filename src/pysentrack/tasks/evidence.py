@@ -40,6 +40,15 @@ def stretches(plan: Plan, found: Occurrence, word: int) -> list[Stretch]:
     return []
 
 
+def confidence_of(plan: Plan, found: Occurrence, word: int) -> float | None:
+    """That of its weakest phase, or None if the word was not tried."""
+    return _weakest(stretches(plan, found, word))
+
+
+def _weakest(own: list[Stretch]) -> float | None:
+    return min((one.confidence for one in own if one.confidence is not None), default=1) if own else None
+
+
 def match_of(query: Query, plan: Plan, found: Occurrence, reason: str | None = None) -> Match:
     scene = query.scene
     # A phase lasts until the next step.
@@ -49,12 +58,11 @@ def match_of(query: Query, plan: Plan, found: Occurrence, reason: str | None = N
     for index, word in enumerate(query.reading.words):
         own = stretches(plan, found, index)
         phases = tuple(Phase(one.name, times[one.steps[0]], times[one.steps[-1] + 1]) for one in own)
-        confidence = min((one.confidence for one in own if one.confidence is not None), default=1) if own else None
         score = sum(score for score, check in zip(found.scores, plan.checks, strict=True) if check.word == index)
-        words.append(WordEvidence(word.word, word.arguments, score if own else None, phases, confidence))
+        words.append(WordEvidence(word.word, word.arguments, score if own else None, phases, _weakest(own)))
     acting = [found.acting(plan, action) for action in plan.actions if action.is_main]
     return Match(
-        clip=query.name,
+        clip=query.scene.clip.name,
         sentence=query.sentence,
         confidence=min(word.confidence for word in words if word.confidence is not None),
         score=found.score,
@@ -66,13 +74,14 @@ def match_of(query: Query, plan: Plan, found: Occurrence, reason: str | None = N
         ),
         words=tuple(words),
         reason=reason,
+        reading=query.number,
     )
 
 
 def no_path(query: Query, failed: int, confidence: float, reason: str) -> Match:
     reading = query.reading
     return Match(
-        clip=query.name,
+        clip=query.scene.clip.name,
         sentence=query.sentence,
         confidence=confidence,
         score=None,
@@ -84,4 +93,5 @@ def no_path(query: Query, failed: int, confidence: float, reason: str) -> Match:
             for index, word in enumerate(reading.words)
         ),
         reason=reason,
+        reading=query.number,
     )

@@ -1,15 +1,15 @@
 """A plan on a stretch of a scene: the lattice's arrays, and its best path in the scene's terms."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pysentrack.detections import Floats, Integers
-from pysentrack.lattice import Term, Tracker, viterbi
-from pysentrack.lexicon.program import Slots, weigh
+from pysentrack.lattice import Lattice, Path, Term, Tracker, viterbi_batch
+from pysentrack.lexicon.program import Program, Slots, weigh
 from pysentrack.scene import Scene
 from pysentrack.tasks.plan import DETECTION, Action, Plan
 
@@ -37,6 +37,15 @@ class Occurrence:
         """The steps of an action, counted from `start`."""
         return np.flatnonzero(action.acting[self.states[plan.checks[action.check].axis]])
 
+    def deeds(self, plan: Plan) -> set[tuple[int, ...]]:
+        """The samples of each verb's arguments, in each step of its action."""
+        return {
+            tuple(column)
+            for action in plan.actions
+            if action.is_main
+            for column in self.samples[list(plan.checks[action.check].arguments)].T[self.acting(plan, action)].tolist()
+        }
+
 
 class Claim(NamedTuple):
     """Some steps of an action that an earlier occurrence has explained."""
@@ -51,20 +60,42 @@ class Claim(NamedTuple):
         return self.start + max(len(own) for own in self.samples if own is not None)
 
 
+Memo = dict[tuple[object, ...], Any]
+"""What groundings on one stretch of a scene have worked out, for others that ask the same of the same boxes."""
+
+
 class Grounding:
-    def __init__(self, plan: Plan, scene: Scene, start: int, slots: Sequence[Slots]) -> None:
+    def __init__(self, plan: Plan, scene: Scene, start: int, slots: Sequence[Slots], memo: Memo | None = None) -> None:
         self.plan, self.scene, self.slots = plan, scene, slots
         self.start, self.stop = start, start + len(slots[0])
-        self._margins = [table.program.run(scene, *(slots[one] for one in table.participants)) for table in plan.tables]
-        self._scores = [
-            weigh(margins, table.weights) for margins, table in zip(self._margins, plan.tables, strict=True)
+
+        def kept(work: Callable[..., Any], program: Program, *arrays: NDArray[Any]) -> Any:  # noqa: ANN401
+            if memo is None:
+                return work(program, *arrays)
+            key = program, *((array.shape, array.tobytes()) for array in arrays)
+            return memo[key] if key in memo else memo.setdefault(key, work(program, *arrays))
+
+        def weighed(program: Program, weights: Floats, *boxes: Slots) -> tuple[NDArray[np.float32], Floats]:
+            margins = program.run(scene, *boxes)
+            return margins, weigh(margins, weights)
+
+        def edges(program: Program, boxes: Slots) -> Floats:
+            return program.run(scene, boxes[:-1], boxes[1:])[:, 0].astype(float)
+
+        tables = [
+            kept(weighed, one.program, one.weights, *(slots[own] for own in one.participants)) for one in plan.tables
         ]
+        self._margins: list[NDArray[np.float32]] = [margins for margins, _ in tables]
+        self._scores: list[Floats] = [scores for _, scores in tables]
         self._trackers = [
-            Tracker(own[:, DETECTION, :, 0], coherence.run(scene, boxes[:-1], boxes[1:])[:, 0])
+            Tracker(own[:, DETECTION, :, 0], kept(edges, coherence, boxes))
             for own, coherence, boxes in zip(self._scores, plan.coherences, slots, strict=False)
         ]
 
     def best(self, threads: int) -> Occurrence | None:
+        return best_of_each([self], threads)[0]
+
+    def lattice(self) -> Lattice:
         plan, steps = self.plan, self.stop - self.start
         words, terms = [], []
         for index, axis in enumerate(plan.axes):
@@ -76,10 +107,12 @@ class Grounding:
                     terms.append(
                         Term(arguments, (index,), table if len(arguments) == 2 else table[..., 0], (check.rows,))
                     )
-        path = viterbi(self._trackers, words, threads, terms=terms)
+        return Lattice(self._trackers, words, terms)
+
+    def occurrence(self, path: Path) -> Occurrence | None:
         if path.score == -np.inf:
             return None
-
+        plan = self.plan
         active = np.flatnonzero(plan.active[path.states[0]])
         chosen, states = path.detections[:, active], path.states[:, active]
         margins, scores = [], []
@@ -114,7 +147,15 @@ class Grounding:
             scores[here, row][both] = -np.inf
 
 
-def ground(plan: Plan, scene: Scene, start: int, stop: int, only: Sequence[Integers] = ()) -> Grounding | None:
+def best_of_each(groundings: Sequence[Grounding | None], threads: int) -> list[Occurrence | None]:
+    """In one call, with the threads shared among them."""
+    paths = iter(viterbi_batch([one.lattice() for one in groundings if one], threads))
+    return [one.occurrence(next(paths)) if one else None for one in groundings]
+
+
+def ground(
+    plan: Plan, scene: Scene, start: int, stop: int, only: Sequence[Integers] = (), memo: Memo | None = None
+) -> Grounding | None:
     """None if a participant has no candidate. `only` limits each to some of the scene's things."""
     slots = []
     for participant, noun in enumerate(plan.nouns):
@@ -124,4 +165,4 @@ def ground(plan: Plan, scene: Scene, start: int, stop: int, only: Sequence[Integ
         slots.append(scene.slots(noun, start, stop, only[participant] if only else None))
         if slots[-1].shape[1] == 1:
             return None
-    return Grounding(plan, scene, start, slots)
+    return Grounding(plan, scene, start, slots, memo)

@@ -1,14 +1,18 @@
 """One pass along a scene, in overlapping windows, so that time is linear and working memory is bounded."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pysentrack.detections import Integers
 from pysentrack.lexicon import Meaning
 from pysentrack.scene import STEP, Scene
 from pysentrack.tasks.ground import Claim, Grounding, Occurrence, ground
 from pysentrack.tasks.plan import Plan
+
+Casting = Callable[[int, int], Sequence[Integers] | None]
+"""From a window's steps to the things that each participant may be there, or None to pass the window over."""
 
 # The least of an event that will do must fit in the overlap of two windows; the rest of it may be of any length.
 # The overlap is the least that its words allow and so many steps more, for one action and for several in turn.
@@ -24,10 +28,10 @@ def best_occurrence(plan: Plan, scene: Scene, threads: int) -> Occurrence | None
     return max(filter(None, map(walk.best, walk.windows())), key=lambda occurrence: occurrence.score, default=None)
 
 
-def every_occurrence(plan: Plan, scene: Scene, threads: int) -> Iterator[Occurrence]:
+def every_occurrence(plan: Plan, scene: Scene, threads: int, casting: Casting | None = None) -> Iterator[Occurrence]:
     """Each window gives up its best path, which is then ruled out, until it has none."""
     walk = _Walk(plan, scene, threads)
-    for window in walk.windows():
+    for window in walk.windows(casting):
         while found := walk.best(window):
             yield found
             if plan.lexicon.whole_clip:
@@ -46,11 +50,13 @@ class _Walk:
         self.claims: list[Claim] = []
         self.earliest = 0
 
-    def windows(self) -> Iterator[Grounding]:
+    def windows(self, casting: Casting | None = None) -> Iterator[Grounding]:
         for start in range(0, max(self.steps - self.overlap, min(self.steps, 1)), self.length - self.overlap):
             self.earliest = max(start - _FURTHEST_BACK, 0)
             self.claims = [claim for claim in self.claims if claim.stop > self.earliest]
-            if window := self._claimed(ground(self.plan, self.scene, start, min(start + self.length, self.steps))):
+            stop = min(start + self.length, self.steps)
+            only = casting(start, stop) if casting else ()
+            if only is not None and (window := self._claimed(ground(self.plan, self.scene, start, stop, only))):
                 yield window
 
     def best(self, window: Grounding) -> Occurrence | None:

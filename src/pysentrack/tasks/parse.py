@@ -6,5 +6,5 @@ from pysentrack.tasks.query import checked
 
 
 def parse(sentence: str, *, lexicon: LexiconSource = None) -> list[Reading]:
-    """Likeliest first. That is the one which `track` and `search` use."""
+    """Likeliest first. `track` and `search` let the clip choose among them."""
     return read(checked(sentence), load_lexicon(lexicon).entries)

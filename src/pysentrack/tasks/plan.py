@@ -15,7 +15,7 @@ from pysentrack.lattice import Word
 from pysentrack.lexicon import Lexicon
 from pysentrack.lexicon.automaton import LAPSE, Condition
 from pysentrack.lexicon.formula import Formula, apply, bound, constant, load
-from pysentrack.lexicon.program import Program
+from pysentrack.lexicon.program import Program, program_of
 from pysentrack.scene import Noun
 
 
@@ -153,7 +153,7 @@ class Builder:
         self, word: int | None, arguments: tuple[int, ...], axis: int, demands: Sequence[Demand | None]
     ) -> int:
         participants = tuple(sorted(set(arguments)))
-        table, places = (self._rows.setdefault(participants, {}), [participants.index(one) for one in arguments])
+        table, places = (self._rows.setdefault(participants, {}), tuple(map(participants.index, arguments)))
         rows: dict[Demand | None, int] = {None: -1}
         for demand in demands:
             if demand and demand not in rows:
@@ -181,10 +181,10 @@ class Builder:
         """A participant that lingers can leave only where its strand ends."""
         coming = apply("if", apply("min", present(0), present(1)), self.lexicon.coherence, constant(0))
         early = apply("min", apply("less", constant(0), load("remaining")), apply("negate", present(1)))
-        programs = Program([coming]), Program([apply("if", early, constant(-inf), coming)])
+        programs = program_of(coming), program_of(apply("if", early, constant(-inf), coming))
         everyone = range(len(self.reading.participants))
         tables = (
-            Table(participants, Program([key[0] for key in rows]), np.array([key[1] for key in rows], float))
+            Table(participants, program_of(*(key[0] for key in rows)), np.array([key[1] for key in rows], float))
             for participants, rows in self._rows.items()
         )
         return Plan(
@@ -197,5 +197,5 @@ class Builder:
             checks=tuple(self.checks),
             actions=tuple(self.actions),
             active=np.array(active),
-            same=Program([self.lexicon.same]),
+            same=program_of(self.lexicon.same),
         )

@@ -1,5 +1,6 @@
 """A sentence put to a clip."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,50 +13,58 @@ from pysentrack.scene import COLOUR_FIELDS, Scene, scene_of
 from pysentrack.tasks.plan import Plan, Trial
 from pysentrack.tasks.shared_clock import plan_shared_clock
 from pysentrack.tasks.whole_clip import plan_whole_clip
-
-
-@dataclass(frozen=True, eq=False)
-class Question:
-    """All that does not depend on the clip, but for its labels."""
-
-    reading: Reading
-    lexicon: Lexicon
-    colours: tuple[tuple[str, frozenset[str]], ...]
-    """Each word that reads colour, and the fields that it does."""
+from pysentrack.vocabulary import Entry
 
 
 @dataclass(frozen=True)
 class Query:
-    name: str
+    """One reading of a sentence, on one clip."""
+
     sentence: str
+    reading: Reading
+    lexicon: Lexicon
     scene: Scene
-    question: Question
-
-    @property
-    def reading(self) -> Reading:
-        return self.question.reading
-
-    @property
-    def lexicon(self) -> Lexicon:
-        return self.question.lexicon
+    number: int = 0
+    """Of the reading, in the parser's order."""
 
     def plan(self, trial: Trial | None = None) -> Plan:
-        return _plan(self.question, trial)
+        return plan_of(self.reading, self.lexicon, trial)
 
 
-def query_of(clip: Clip, sentence: str, lexicon: LexiconSource) -> Query:
-    """On the sentence's likeliest reading."""
+def queries_of(clip: Clip, sentence: str, lexicon: LexiconSource) -> Iterator[Query]:
+    """Each reading that can be put to the clip, likeliest first. If none can, the first says why."""
+    vocabulary, scene = setting_of(clip, lexicon)
+    readings, objections = _readings(checked(sentence), vocabulary), []
+    for number, reading in enumerate(readings):
+        query = Query(sentence, reading, vocabulary, scene, number)
+        try:
+            for word in reading.words:
+                if lacking := missing_colour(clip, vocabulary, word.entry):
+                    raise InputError(
+                        f'"{word.word}" needs colour, and {clip.name} has no {" or ".join(lacking)}; '
+                        "use the video, or a file that `pysentrack detect` made from it"
+                    )
+            query.plan()
+        except InputError as objection:
+            objections.append(objection)
+        else:
+            yield query
+    if len(objections) == len(readings):
+        raise objections[0]
+
+
+def setting_of(clip: Clip, lexicon: LexiconSource) -> tuple[Lexicon, Scene]:
+    """The lexicon with the clip's labels among its nouns, and the clip as that lexicon sees it."""
     if not isinstance(clip, Clip):
         raise InputError(f"the clip is a {type(clip).__name__}; make one with pysentrack.load or Clip.from_detections")
-    question = _question(checked(sentence), load_lexicon(lexicon), clip.labels)
-    for word, fields in question.colours:
-        if all(getattr(clip, field) is None for field in fields):
-            raise InputError(
-                f'"{word}" needs colour, and {clip.name} has no {" or ".join(sorted(fields))}; '
-                "use the video, or a file that `pysentrack detect` made from it"
-            )
-    scene = scene_of(clip, question.lexicon.zones, frame_by_frame=question.lexicon.whole_clip)
-    return Query(clip.name, sentence, scene, question)
+    labelled = _labelled(load_lexicon(lexicon), clip.labels)
+    return labelled, scene_of(clip, labelled.zones, frame_by_frame=labelled.whole_clip)
+
+
+def missing_colour(clip: Clip, lexicon: Lexicon, entry: Entry) -> Sequence[str]:
+    """The fields of colour that a word reads, if the clip has none of them."""
+    fields = _colour_fields(lexicon, entry)
+    return fields if all(getattr(clip, field) is None for field in fields) else ()
 
 
 def checked(sentence: str) -> str:
@@ -64,19 +73,21 @@ def checked(sentence: str) -> str:
     return sentence
 
 
+@lru_cache(maxsize=4096)
+def plan_of(reading: Reading, lexicon: Lexicon, trial: Trial | None = None) -> Plan:
+    return (plan_whole_clip if lexicon.whole_clip else plan_shared_clock)(reading, lexicon, trial)
+
+
 @lru_cache(maxsize=256)
-def _question(sentence: str, lexicon: Lexicon, labels: tuple[str, ...]) -> Question:
-    lexicon = lexicon.with_labels(labels)
-    reading = read(sentence, lexicon.entries)[0]
-    colours = []
-    for word in reading.words:
-        fields = fields_of(lexicon.formulas(word.entry))
-        if own := frozenset(field for field in COLOUR_FIELDS if field in fields):
-            colours.append((word.word, own))
-    return Question(reading, lexicon, tuple(colours))
+def _labelled(lexicon: Lexicon, labels: tuple[str, ...]) -> Lexicon:
+    return lexicon.with_labels(labels)
 
 
-@lru_cache(maxsize=64)
-def _plan(question: Question, trial: Trial | None) -> Plan:
-    planner = plan_whole_clip if question.lexicon.whole_clip else plan_shared_clock
-    return planner(question.reading, question.lexicon, trial)
+@lru_cache(maxsize=1024)
+def _readings(sentence: str, lexicon: Lexicon) -> list[Reading]:
+    return read(sentence, lexicon.entries)
+
+
+@lru_cache(maxsize=1024)
+def _colour_fields(lexicon: Lexicon, entry: Entry) -> list[str]:
+    return sorted(set(COLOUR_FIELDS).intersection(fields_of(lexicon.formulas(entry))))

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from pysentrack.lexicon.automaton import MARKS, Requirement
-from pysentrack.lexicon.program import Program, truth
+from pysentrack.lexicon.program import program_of, truth
 from pysentrack.match import Match
 from pysentrack.scene import Noun
 from pysentrack.tasks.evidence import Stretch, match_of, no_path, stretches
@@ -105,7 +105,7 @@ def _shortfalls(query: Query, plan: Plan, found: Occurrence, stretch: Stretch) -
     if not requirements:
         return {}
     slots = (found.samples[one, stretch.steps, None] for one in check.arguments)
-    margins = Program([one.formula for one in requirements]).run(query.scene, *slots)[:, :, 0, 0].clip(-1)
+    margins = program_of(*(one.formula for one in requirements)).run(query.scene, *slots)[:, :, 0, 0].clip(-1)
     false = (margins <= 0) & [[requirement in own for requirement in requirements] for own in asked]
     return {
         one: float(margins[false[:, index], index].mean())

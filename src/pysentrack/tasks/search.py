@@ -1,7 +1,7 @@
 """Every occurrence of a sentence in some clips."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ from pysentrack.lexicon import LexiconSource
 from pysentrack.match import Match
 from pysentrack.tasks.evidence import match_of
 from pysentrack.tasks.occurrences import every_occurrence
-from pysentrack.tasks.query import query_of
+from pysentrack.tasks.query import Query, queries_of
 from pysentrack.threads import thread_count
 
 Tag = TypeVar("Tag")
@@ -35,19 +35,29 @@ def search(
         unknown, searched = None, False
         for clip in several:
             try:
-                query = query_of(clip, sentence, lexicon)
+                queries = list(queries_of(clip, sentence, lexicon))
             except UnknownWordError as error:
                 # It may be a label of another clip, and is then merely never detected in this one.
                 unknown = error
                 continue
-            searched, plan = True, query.plan()
-            found = (match_of(query, plan, one) for one in every_occurrence(plan, query.scene, threads))
-            kept = (match for match in found if match.confidence >= min_confidence)
+            searched = True
+            kept = (match for match in _hits(queries, threads) if match.confidence >= min_confidence)
             yield from ((None, match) for match in sorted(kept, key=lambda match: (match.start, match.end)))
         if unknown and not searched:
             raise unknown
 
     return [match for _, match in most_confident(matches(), top)]
+
+
+def _hits(queries: Sequence[Query], threads: int) -> Iterator[Match]:
+    """A less likely reading adds only the events that no likelier one has found."""
+    told: set[tuple[int, ...]] = set()
+    for query in queries:
+        plan, earlier = query.plan(), frozenset(told)
+        for found in every_occurrence(plan, query.scene, threads):
+            if earlier.isdisjoint(deeds := found.deeds(plan) if len(queries) > 1 else ()):
+                told.update(deeds)
+                yield match_of(query, plan, found)
 
 
 def most_confident(hits: Iterable[tuple[Tag, Match]], top: int | None) -> Iterable[tuple[Tag, Match]]:

@@ -1,0 +1,98 @@
+"""Section 5.4: sentences generated for each clip, and Table 1's sentences ranked and judged."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+from sklearn.metrics import f1_score, roc_auc_score
+
+from pysentrack.experiments.marking import depicts, names
+from pysentrack.experiments.systems import EVERYDAY, PAPER, SYSTEMS, TABLE_6, TABLE_6_COARSE, System
+from pysentrack.experiments.table import Figure, Table
+from pysentrack.progress import tracked
+from pysentrack.simulation.first_corpus import SENTENCES, WORDS, first_corpus
+from pysentrack.simulation.staging import Take
+from pysentrack.simulation.truth import Verdict
+from pysentrack.tasks.beam import Beam
+from pysentrack.tasks.cast import Cast
+from pysentrack.tasks.describe import describe
+from pysentrack.tasks.parse import parse
+
+THRESHOLDS = {0.95: 0.6702, 0.9: 0.7127, 0.85: 0.6489}
+"""With Table 7's figures."""
+TRUE, NAMED, FALSE_HELD = "descriptions that are true", "scripted events that are named", "false sentences that hold"
+_RANKING = {
+    "clips whose best sentence is true": 0.9468,
+    "clips with a true one in the best three": 1.0,
+    "accuracy": 0.8688,
+    "accuracy of always answering no": 0.8688,
+    "F1": None,
+    "area under the ROC curve": None,
+    FALSE_HELD: None,
+}
+_EVENTS = ("approached", "carried", "picked up", "put down")
+
+
+def generation(clips: int, seed: int, threads: int) -> list[Table]:
+    takes, generators = first_corpus(clips, seed), (EVERYDAY, TABLE_6, TABLE_6_COARSE)
+    contracted = zip(*(one_sentence(system, takes, threads) for system in generators), strict=True)
+    ranked = zip(*(ranking(system, takes) for system in SYSTEMS), strict=True)
+    true, named = every_event(takes, threads)
+    return [
+        Table(
+            "Clips whose one generated sentence is true",
+            (PAPER, *(system.name for system in generators)),
+            {
+                f"contraction threshold {key:.2f}": (paper, *ours)
+                for (key, paper), ours in zip(THRESHOLDS.items(), contracted, strict=True)
+            },
+        ),
+        Table("Describing every event", (EVERYDAY.name,), {TRUE: (true,), NAMED: (named,)}),
+        Table(
+            f"Table 1's {len(SENTENCES)} sentences on every clip",
+            (PAPER, *(system.name for system in SYSTEMS)),
+            {name: (paper, *ours) for (name, paper), ours in zip(_RANKING.items(), ranked, strict=True)},
+        ),
+    ]
+
+
+def one_sentence(system: System, takes: Sequence[Take], threads: int) -> list[float]:
+    """For each threshold. As in the paper, only the sentence is judged and not its tracks."""
+    right = []
+    for take in tracked(map(system.filming, takes), f"Generating with {system.name}", len(takes)):
+        beam = Beam(Cast(take.clip, system.lexicon, WORDS), threads)
+        best = map(beam.contracted, THRESHOLDS)
+        right.append([one is not None and take.judge.verdict(one.sketch.reading()) == Verdict.TRUE for one in best])
+    return list(np.mean(right, axis=0).tolist())
+
+
+def every_event(takes: Sequence[Take], threads: int) -> tuple[float, float]:
+    """The share of descriptions that are true of their own tracks, and of scripted events that are named."""
+    true, named = [], []
+    for take in tracked(takes, "Describing", len(takes)):
+        matches = describe(take.clip, threads=threads)
+        true += [depicts(take, match, parse(match.sentence)[0]) for match in matches]
+        events = (event for event in take.footage.scene.events if event.verb in _EVENTS)
+        named += [any(names(take, match, event) for match in matches) for event in events]
+    return fmean(true or [0]), fmean(named)
+
+
+def ranking(system: System, takes: Sequence[Take]) -> list[Figure]:
+    """A pair that the script leaves unclear counts as false in a ranking, and is left out of the rest."""
+    verdicts = np.array([[take.judge.verdict(*parse(sentence)) for sentence in SENTENCES] for take in takes])
+    filmed = tracked(map(system.filming, takes), f"Ranking with {system.name}", len(takes))
+    confidences = np.array([[system(take, sentence).confidence for sentence in SENTENCES] for take in filmed])
+    best = np.take_along_axis(verdicts == Verdict.TRUE, np.argsort(-confidences, kind="stable"), axis=1)
+    truth, guess = verdicts[verdicts != Verdict.UNCLEAR] == Verdict.TRUE, confidences[verdicts != Verdict.UNCLEAR]
+    held = guess >= 0.5
+    figures = (
+        *(best[:, :count].any(axis=1).mean() for count in (1, 3)),
+        *(
+            np.mean(truth == held),
+            np.mean(~truth),
+            f1_score(truth, held),
+            roc_auc_score(truth, guess),
+            held[~truth].mean(),
+        ),
+    )
+    return list(map(float, figures))

@@ -1,0 +1,81 @@
+"""The ways of scoring a sentence on a clip that the experiments compare."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from pysentrack.clip import Clip
+from pysentrack.detections import Integers
+from pysentrack.lattice import Tracker, viterbi
+from pysentrack.lexicon.program import program_of
+from pysentrack.match import Match
+from pysentrack.scene import Noun
+from pysentrack.simulation.staging import Take
+from pysentrack.tasks.query import queries_of, setting_of
+from pysentrack.tasks.track import track
+
+PAPER = "paper (real)"
+COARSE_FPS = 6
+"""Table 6 counts pixels a frame, and at 30 fps calls a walker stationary. At this rate its thresholds make sense."""
+_ABSENT = -3.0
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    lexicon: str
+    tracker: Callable[[Clip, str, str], Match]
+    filming: Callable[[Take], Take] = lambda take: take
+
+    def __call__(self, take: Take, sentence: str) -> Match:
+        return self.tracker(take.clip, sentence, self.lexicon)
+
+
+def joint(clip: Clip, sentence: str, lexicon: str) -> Match:
+    """Equation 10."""
+    return track(clip, sentence, lexicon=lexicon, threads=1)
+
+
+def tracks_then_words(clip: Clip, sentence: str, lexicon: str) -> Match:
+    """Equation 4: each noun commits to its best track, and the words are then judged on those alone."""
+    query = next(queries_of(clip, sentence, lexicon))
+    nouns = frozenset(noun for noun in query.plan().nouns if noun)
+    return joint(_committed(clip, nouns, lexicon), sentence, lexicon)
+
+
+def tracks_plus_words(clip: Clip, sentence: str, lexicon: str) -> Match:
+    """Equation 5: the same, with the tracks' own scores counted in. That reorders answers and changes no verdict."""
+    match = tracks_then_words(clip, sentence, lexicon)
+    scores = [sighting.score for one in match.participants for sighting in one.track] or [0]
+    floor = 0.5 * match.holds
+    return replace(match, confidence=floor + (match.confidence - floor) * float(np.mean(scores)))
+
+
+@lru_cache(maxsize=64)
+def _committed(clip: Clip, nouns: frozenset[Noun], lexicon: str) -> Clip:
+    return clip.keeping(np.unique(np.concatenate([_best_track(clip, noun, lexicon) for noun in nouns])))
+
+
+def _best_track(clip: Clip, noun: Noun, name: str) -> Integers:
+    """Equation 1, as rows of the clip."""
+    lexicon, scene = setting_of(clip, name)
+    slots = scene.slots(noun, 0, len(scene.times))
+    detection = program_of(lexicon.detection).run(scene, slots)[:, 0, :, 0]
+    coherence = program_of(lexicon.coherence).run(scene, slots[:-1], slots[1:])[:, 0]
+    detection[:, 0] = coherence[:, 0] = coherence[:, :, 0] = _ABSENT
+    samples = slots[np.arange(len(slots)), viterbi([Tracker(detection, coherence)], threads=1).detections[0]]
+    things: Integers = scene.things[samples[samples >= 0]]
+    if lexicon.whole_clip:
+        return things
+    strands = scene.strands
+    return strands.rows[np.isin(np.repeat(np.arange(len(strands.bounds) - 1), np.diff(strands.bounds)), things)]
+
+
+EVERYDAY = System("everyday", "everyday", joint)
+TABLE_6 = System("Table 6", "paper", joint, lambda take: take.overgenerated(30))
+TABLE_6_COARSE = System(f"Table 6, {COARSE_FPS} fps", "paper", joint, lambda take: take.overgenerated(COARSE_FPS))
+EQUATION_4 = System("Equation 4", "everyday", tracks_then_words)
+EQUATION_5 = System("Equation 5", "everyday", tracks_plus_words)
+SYSTEMS = (EVERYDAY, EQUATION_4, EQUATION_5, TABLE_6, TABLE_6_COARSE)

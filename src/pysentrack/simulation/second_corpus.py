@@ -1,0 +1,99 @@
+"""A corpus built as the second of Yu et al. (2015) was: their section 5.1 and Tables 2 and 3."""
+
+from collections.abc import Iterator
+from itertools import cycle, permutations, product
+
+import numpy as np
+
+from pysentrack.language.generation import Phrase, Sketch
+from pysentrack.simulation.staging import Errand, Pace, Stage, Take
+from pysentrack.simulation.truth import Verdict
+from pysentrack.vocabulary import ROLES, Category, Entry
+
+OBJECTS = ("backpack", "chair", "traffic cone", "trash can", "stool")
+VOCABULARY: dict[Category, tuple[Entry, ...]] = {
+    "noun": tuple(Entry(word, "noun") for word in ("person", *OBJECTS)),
+    "verb": (
+        Entry("approached", "verb", (("agent",), ("goal",))),
+        *(Entry(word, "verb", (("agent",), ("patient",))) for word in ("carried", "picked up", "put down")),
+    ),
+    "preposition": tuple(
+        Entry(word, "preposition", (ROLES, ("referent",))) for word in ("to the left of", "to the right of")
+    ),
+    "adverb": (Entry("quickly", "adverb"), Entry("slowly", "adverb")),
+    "motion preposition": tuple(
+        Entry(word, "motion preposition", (ROLES, ("goal",))) for word in ("towards", "away from")
+    ),
+}
+_ERRANDS: tuple[Errand, ...] = ("picks up", "puts down", "brings", "comes", "picks up", "puts down", "takes away")
+_PACES: tuple[Pace, ...] = ("usual", "quick", "slow")
+_SHARE_WITH_THREE = 65 / 94
+
+
+def second_corpus(clips: int = 94, seed: int = 0) -> list[Take]:
+    """One person and two or three of five objects. Where there are three, one glides up to another meanwhile."""
+    casts = np.random.default_rng([2, seed]).permutation(list(permutations(OBJECTS, 3))).tolist()
+    takes = []
+    for number, (landmark, thing, third), errand, pace in zip(
+        range(clips), cycle(casts), cycle(_ERRANDS), cycle(_PACES)
+    ):
+        stage = Stage(np.random.default_rng([2, seed, number]), landmark)
+        side = int(stage.random.choice((-1, 1)))
+        stage.direct(side, errand, thing, pace=pace)
+        if errand == "comes":
+            stage.add(thing, stage.middle + side * 3.9, depth=0.8)
+        if number % 94 >= 94 * (1 - _SHARE_WITH_THREE):
+            stage.direct(-side, "glides", third)
+        takes.append(stage.film(f"clip-{number:03}"))
+    return takes
+
+
+def true_sentences(take: Take) -> list[Sketch]:
+    """Of what its script directed, with at most one modifier each."""
+    nouns = {noun.word: noun for noun in VOCABULARY["noun"]}
+    verbs = {verb.word: verb for verb in VOCABULARY["verb"]}
+    bare = [
+        Sketch.of(verbs[event.verb], *map(nouns.__getitem__, event.actors))
+        for event in take.footage.scene.events
+        if event.verb in verbs
+    ]
+    present = [nouns[actor.label] for actor in take.footage.scene.actors]
+    return [one for plain in bare for one in _modified(plain, present) if verdict(take, one) == Verdict.TRUE]
+
+
+def captions(take: Take, count: int, random: np.random.Generator) -> list[Sketch]:
+    """Some true sentences, in which each kind of modifier is about as likely as none."""
+    true = true_sentences(take)
+    kinds = [(one.verb, bool(one.adverb), bool(one.motion), len(one.everyone())) for one in true]
+    weights = np.array([1 / kinds.count(kind) for kind in kinds])
+    return [
+        true[one] for one in random.choice(len(true), min(count, len(true)), replace=False, p=weights / weights.sum())
+    ]
+
+
+def near_misses(take: Take, sketch: Sketch) -> list[Sketch]:
+    """The false sentences that differ from a true one by a word, or by the order of its verb's participants."""
+    return [one for one in sketch.neighbours(VOCABULARY) if verdict(take, one) == Verdict.FALSE]
+
+
+def verdict(take: Take, sketch: Sketch) -> Verdict:
+    subject, thing = sketch.phrases[:2]
+    readings = [sketch]
+    if thing.referent and not subject.referent:
+        # "Picked up the stool to the left of the chair" may also say where the person was.
+        moved = subject._replace(preposition=thing.preposition, referent=thing.referent)
+        readings.append(sketch.with_phrase(0, moved).with_phrase(1, Phrase(thing.noun)))
+    return take.judge.verdict(*(one.reading() for one in readings))
+
+
+def _modified(plain: Sketch, present: list[Entry]) -> Iterator[Sketch]:
+    yield plain
+    others = [noun for noun in present if noun not in (phrase.noun for phrase in plain.phrases)]
+    for place, preposition, noun in product(range(2), VOCABULARY["preposition"], others):
+        yield plain.with_phrase(place, plain.phrases[place]._replace(preposition=preposition, referent=Phrase(noun)))
+    if plain.verb.word in ("picked up", "put down"):
+        yield from (plain._replace(adverb=adverb) for adverb in VOCABULARY["adverb"])
+    if plain.verb.word == "carried":
+        yield from (
+            plain.with_motion(one, Phrase(noun)) for one, noun in product(VOCABULARY["motion preposition"], others)
+        )

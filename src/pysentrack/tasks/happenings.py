@@ -1,0 +1,90 @@
+"""What happened in a scene: each verb put to it with its participants still unnamed, and then each event once."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from pysentrack.language.generation import Sketch
+from pysentrack.lexicon import Meaning
+from pysentrack.lexicon.lexicon import EVENTFUL
+from pysentrack.lexicon.program import Slots, program_of
+from pysentrack.tasks.cast import Cast
+from pysentrack.tasks.evidence import confidence_of
+from pysentrack.tasks.occurrences import Casting, every_occurrence
+from pysentrack.tasks.query import plan_of
+from pysentrack.tasks.scouting import castings, where_interesting
+from pysentrack.vocabulary import Entry
+
+_SURE = 0.55
+_AT_ONE_TIME = 0.5
+"""The share of an event's steps that another must take too."""
+
+
+@dataclass(frozen=True, eq=False)
+class Happening:
+    verb: Entry
+    meaning: Meaning
+    span: range
+    """The steps of all its phases."""
+    steps: range
+    """Those of its action."""
+    samples: Slots
+    """(arguments, steps of the action)"""
+    things: tuple[frozenset[int], ...]
+    """For each argument."""
+    interest: float
+    confidence: float
+    asides: list["Happening"] = field(default_factory=list)
+    """What its agent did meanwhile that is not told by itself."""
+
+
+def happenings(cast: Cast, threads: int) -> list[Happening]:
+    """Most interesting first, less those that a better one has told."""
+    possible = castings(cast.scene, where_interesting(cast.lexicon), cast.vocabulary["verb"])
+    found = (one for verb, casting in possible.items() for one in _of_verb(cast, verb, casting, threads))
+    kept: list[Happening] = []
+    taking_part: dict[int, list[Happening]] = defaultdict(list)
+    for one in sorted(found, key=lambda one: (-one.interest, -one.confidence)):
+        rivals = (other for things in one.things for thing in sorted(things) for other in taking_part[thing])
+        if better := next((other for other in rivals if _tells(other, one)), None):
+            better.asides.append(one)
+            continue
+        kept.append(one)
+        for thing in frozenset().union(*one.things):
+            taking_part[thing].append(one)
+    return kept
+
+
+def _of_verb(cast: Cast, verb: Entry, casting: Casting, threads: int) -> Iterator[Happening]:
+    scene, meaning = cast.scene, cast.meaning(verb)
+    plan = plan_of(Sketch.of(verb).reading(), where_interesting(cast.lexicon))
+    for found in every_occurrence(plan, scene, threads, casting):
+        acting = found.acting(plan, plan.actions[0])
+        samples = np.ascontiguousarray(found.samples[:, acting[0] : acting[-1] + 1])
+        interest = float(program_of(meaning.interest).run(scene, *samples[:, :, None]).max())
+        confidence = confidence_of(plan, found, plan.reading.clauses[0].head) or 0
+        if confidence >= _SURE and all(cast.noun(own.max()) for own in samples):
+            things = tuple(frozenset(scene.things[own[own >= 0]].tolist()) for own in found.samples)
+            steps = range(found.start + acting[0], found.start + acting[-1] + 1)
+            yield Happening(verb, meaning, range(found.start, found.stop), steps, samples, things, interest, confidence)
+
+
+def _tells(better: Happening, other: Happening) -> bool:
+    """Whether an event that is told leaves nothing to say of a less interesting one."""
+    shared = min(better.steps.stop, other.steps.stop) - max(better.steps.start, other.steps.start)
+    places = [next((place for place, own in enumerate(better.things) if own & things), None) for things in other.things]
+    taken = better.meaning.takes
+    if taken is not None and places[0] == taken:
+        return shared > 0
+    if shared < _AT_ONE_TIME * min(len(other.steps), len(better.steps) if other.interest < EVENTFUL else math.inf):
+        return False
+    if taken is not None and taken in places:
+        # Yet a thing may be lifted and borne off in one movement.
+        return other.meaning.takes is None or other.verb == better.verb
+    if places[0] is None:
+        return False
+    is_same_deed = places[0] == 0 and other.meaning.takes is None and (other.verb == better.verb or taken is not None)
+    return other.interest < EVENTFUL or (len(places) > 1 and (None not in places or is_same_deed))

@@ -1,0 +1,113 @@
+"""One look at a scene for all verbs at once, which rules most of them out before any lattice is built."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from pysentrack.detections import Integers
+from pysentrack.lexicon import Lexicon, Meaning
+from pysentrack.lexicon.automaton import LAPSE, Automaton, Condition
+from pysentrack.lexicon.formula import TRUE, Formula, apply, constant
+from pysentrack.lexicon.program import Slots, program_of
+from pysentrack.scene import Scene
+from pysentrack.tasks.cast import ANYTHING
+from pysentrack.tasks.occurrences import Casting
+from pysentrack.vocabulary import Entry
+
+_PAIRS_AT_ONCE = 100_000
+
+
+class _Key(NamedTuple):
+    """A condition that every occurrence of a verb meets, in at least so many steps."""
+
+    formula: Formula
+    steps: int
+
+
+@lru_cache(maxsize=16)
+def where_interesting(lexicon: Lexicon) -> Lexicon:
+    """With each verb true only of boxes that it is of interest for, so that no others take their place."""
+    verbs = {}
+    for entry, meaning in lexicon.meanings.items():
+        if isinstance(meaning, Meaning) and isinstance(meaning.pattern, Automaton) and meaning.interest.uses:
+            wanted = apply("if", apply("less", constant(0), meaning.interest), TRUE, constant(-1))
+            states = tuple(
+                state._replace(condition=Condition(apply("min", state.condition.formula, wanted)))
+                if state.timing == "during" and state.condition != LAPSE
+                else state
+                for state in meaning.pattern.states
+            )
+            verbs[entry] = replace(meaning, pattern=replace(meaning.pattern, states=states))
+    return lexicon.with_words(verbs)
+
+
+def castings(scene: Scene, lexicon: Lexicon, verbs: Sequence[Entry]) -> dict[Entry, Casting]:
+    """For the verbs that may hold somewhere."""
+    keys, steps = [_key(lexicon, verb) for verb in verbs], len(scene.times)
+    if not steps or not keys:
+        return {}
+    program, everyone = program_of(*(key.formula for key in keys)), scene.slots(ANYTHING, 0, steps)
+    stride, sightings = max(_PAIRS_AT_ONCE // everyone.shape[1] ** 2, 1), []
+    for start in range(0, steps, stride):
+        slots = everyone[start : start + stride]
+        step, verb, first, second = np.nonzero(program.run(scene, slots, slots) > 0)
+        # A verb of one argument is as true with nobody for a second, who has slot 0.
+        kept = (first != second) & (first > 0) & ((second > 0) == np.array([len(one.roles) > 1 for one in verbs])[verb])
+        sightings.append(np.array([verb, start + step, slots[step, first], slots[step, second]])[:, kept])
+    found, kin = np.hstack(sightings), _kin(scene, lexicon, everyone)
+    found[2:] = kin[scene.things[found[2:]]]
+    result: dict[Entry, Casting] = {}
+    for index in np.unique(found[0]):
+        own = found[1:, found[0] == index]
+        result[verbs[index]] = partial(_cast_for, own[0], own[1 : 1 + len(verbs[index].roles)], keys[index].steps, kin)
+    return result
+
+
+def _cast_for(
+    steps: Integers, families: Integers, least: int, kin: Integers, start: int, stop: int
+) -> list[Integers] | None:
+    shape = (len(kin),) * len(families)
+    inside = families[:, slice(*np.searchsorted(steps, (start, stop)))]
+    groups, counts = np.unique(np.ravel_multi_index(tuple(inside), shape), return_counts=True)
+    if not (counts >= least).any():
+        return None
+    return [np.flatnonzero(np.isin(kin, own)) for own in np.unravel_index(groups[counts >= least], shape)]
+
+
+def _kin(scene: Scene, lexicon: Lexicon, slots: Slots) -> Integers:
+    """For each thing, a number that it shares with all those to or from which a track may pass."""
+    kin = np.arange(scene.things.max(initial=0) + 1)
+    step, first, second = np.nonzero(program_of(lexicon.coherence).run(scene, slots[:-1], slots[1:])[:, 0] > -np.inf)
+    hops = scene.things[[slots[step, first], slots[step + 1, second]]]
+    for one, other in np.unique(hops[:, hops[0] != hops[1]], axis=1).T:
+        kin[kin == kin[one]] = kin[other]
+    return kin
+
+
+@lru_cache(maxsize=256)
+def _key(lexicon: Lexicon, verb: Entry) -> _Key:
+    """Of the unavoidable conditions of its action, the one with the most to it."""
+    meaning = lexicon.meanings[verb]
+    assert isinstance(meaning, Meaning)
+    if isinstance(automaton := meaning.pattern, Condition):
+        return _Key(automaton.formula, 1)
+    conditions = dict.fromkeys(state.condition for state in automaton.states if state.timing == "during")
+    keys = (_Key(one.formula, _fewest_visits(automaton, one)) for one in conditions if one != LAPSE)
+    return max((key for key in keys if key.steps), key=lambda key: len(program_of(key.formula)), default=_Key(TRUE, 1))
+
+
+def _fewest_visits(automaton: Automaton, condition: Condition) -> int:
+    costs = [int(state.condition == condition) for state in automaton.states]
+    fewest = {state: costs[state] for state in automaton.firsts}
+    waiting = deque(fewest)
+    while waiting:
+        state = waiting.popleft()
+        for later in automaton.follows[state]:
+            if fewest[state] + costs[later] < fewest.get(later, len(costs) + 1):
+                fewest[later] = fewest[state] + costs[later]
+                waiting.append(later)
+    return min(fewest[state] for state in automaton.lasts)
