@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pysentrack.errors import InputError
+from pysentrack.files import make_folder
 from pysentrack.formats import write_csv
 from pysentrack.match import Match
 from pysentrack.render.backdrop import Backdrop
@@ -22,10 +22,7 @@ _NOISE = Noise(misses=0.1, fleeting_ghosts=3, lasting_ghosts=1)
 
 def run_demo(folder: Path, threads: int | None) -> tuple[list[Match], list[Path]]:
     """The two answers, and the files written."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {folder}: {error.strerror}; choose another with -o") from None
+    make_folder(folder)
     footage = _footage()
     clip, painter = detect(footage, _NOISE, seed=0, colour=True), Painter(footage)
     matches = [

@@ -36,6 +36,13 @@ def require_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
             raise InputError(f"writing {path} would overwrite the input {source}; choose another name")
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {path}: {error.strerror}; choose another name") from None
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yields a scratch path with the same name, which takes the place of `path` if the block ends well.

@@ -174,3 +174,41 @@ def test_help_loads_no_heavy_dependency():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "pysentrack.cli" in loaded
     assert loaded.isdisjoint({"numpy", "cv2", "lark", "onnxruntime", "huggingface_hub"})
+
+
+def test_describe_prints_sentences_and_writes_subtitles(run):
+    outcome = run("describe", "one.csv", "--subtitles", "one.vtt", "--render", "event.png")
+    assert (outcome.status, outcome.out.split("%")[1].strip()) == (0, PICKED_UP)
+    assert Path("one.vtt").read_text().splitlines()[::3] == ["WEBVTT", PICKED_UP]
+    assert cv2.imread("event-1.png") is not None
+    assert [json.loads(line)["holds"] for line in run("describe", "two.csv", "--json").out.splitlines()] == [True, True]
+
+
+def test_describe_says_so_where_nothing_happened(run):
+    write_csv(clip_of(lift(300)[0]), "still.csv")
+    assert run("describe", "still.csv")[:2] == (0, "Nothing happened in still.csv that the lexicon has words for.\n")
+    assert run("describe", "still.csv", "--json").out == ""
+
+
+def test_subtitles_never_replace_another_kind_of_file(run):
+    assert "end its name with .vtt" in run("describe", "one.csv", "--subtitles", "two.csv").err
+
+
+def test_track_says_which_reading_it_chose(run):
+    assert "as reading 1 of the 2" in run("track", "two.csv", "A person carried a bag to the left of another bag").out
+
+
+@pytest.mark.parametrize("corpus", ["first", "second", "ambiguous"])
+def test_a_simulated_corpus_can_be_asked_its_own_sentences(run, corpus):
+    assert run("simulate", "-o", "made", "--corpus", corpus, "--clips", "2").status == 0
+    with Path("made/manifest.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) >= 2
+    for row in rows:
+        assert pst.track(pst.load(Path("made", row["clip"])), row["sentence"]).holds == (row["holds"] == "yes"), row
+    assert "is not empty" in run("simulate", "-o", "made").err
+
+
+def test_reproduce_marks_its_figures_as_simulated(run):
+    outcome = run("reproduce", "inference", "--clips", "12")
+    assert all(text in outcome.out for text in ("SIMULATED", "paper (real)", "72.0%", "Equation 4"))

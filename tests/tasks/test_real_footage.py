@@ -3,7 +3,7 @@
 import pytest
 
 import pysentrack as pst
-from benchmarks import caviar, events, footage
+from benchmarks import caviar, descriptions, events, footage
 
 pytestmark = pytest.mark.usefixtures("data")
 
@@ -12,6 +12,12 @@ def test_stored_detections():
     score = events.score(pixels=False)
     assert score.events >= 30
     assert (score.missed, score.held, score.extra) == ([], [], [])
+
+
+def test_descriptions():
+    score = descriptions.score(pixels=False)
+    assert len(score.missed) <= 0.1 * score.events
+    assert score.asserted == []
 
 
 @pytest.mark.detector

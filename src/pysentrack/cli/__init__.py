@@ -7,7 +7,7 @@ import traceback
 
 import typer
 
-from pysentrack.cli import asking, language, tools
+from pysentrack.cli import asking, describing, experiments, language, tools
 from pysentrack.cli.console import ERROR, complain
 from pysentrack.errors import InputError
 
@@ -19,7 +19,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (asking.track, asking.search, tools.detect, language.parse, language.words, tools.demo, tools.info):
+_COMMANDS = (
+    *(asking.track, asking.search, describing.describe, tools.detect, language.parse, language.words),
+    *(tools.demo, experiments.simulate, experiments.reproduce, tools.info),
+)
+for command in _COMMANDS:
     app.command()(command)
 
 

@@ -8,7 +8,19 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from pysentrack.cli.console import ERROR, NO_MATCH, complain, say
-from pysentrack.cli.options import DEFAULT_RATE, Detector, Fps, Json, LexiconName, Loader, Rate, Sentence, Size, Threads
+from pysentrack.cli.options import (
+    DEFAULT_RATE,
+    ClipPath,
+    Detector,
+    Fps,
+    Json,
+    LexiconName,
+    Loader,
+    Rate,
+    Sentence,
+    Size,
+    Threads,
+)
 from pysentrack.errors import InputError, NoHeaderError, UnknownWordError
 
 if TYPE_CHECKING:
@@ -16,7 +28,7 @@ if TYPE_CHECKING:
 
 
 def track(
-    clip: Annotated[Path, Argument(metavar="CLIP", help="A video or a detections file.")],
+    clip: ClipPath,
     sentence: Sentence,
     *,
     json: Json = False,
@@ -35,6 +47,8 @@ def track(
     Exits with 0 if it holds, 1 if it does not, and 2 on an error.
     """
     from pysentrack.cli import reports
+    from pysentrack.language import read
+    from pysentrack.tasks.query import setting_of
     from pysentrack.tasks.track import track as track_sentence
 
     _check_early(sentence, lexicon, [clip], detector)
@@ -44,7 +58,8 @@ def track(
         drawing.require_drawable(render, [clip])
     loaded = Loader(fps, size, detector, rate, threads)(clip)
     match = track_sentence(loaded, sentence, lexicon=lexicon, threads=threads)
-    say(reports.as_json(match) if json else reports.in_full(match))
+    readings = len(read(sentence, setting_of(loaded, lexicon)[0].entries))
+    say(reports.as_json(match) if json else reports.in_full(match, readings))
     if render:
         drawing.render(loaded, match, render)
     raise Exit(0 if match else NO_MATCH)

@@ -7,18 +7,15 @@ from pathlib import Path
 from pysentrack import render
 from pysentrack.cli.console import complain
 from pysentrack.cli.options import Loader
-from pysentrack.errors import InputError
+from pysentrack.files import make_folder
 from pysentrack.match import Match
 
 
 def prepare(out: Path) -> None:
     if _is_file_name(out):
         render.require_drawable(out, [])
-        return
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {out}: {error.strerror}; choose another name") from None
+    else:
+        make_folder(out)
 
 
 def draw(hits: Sequence[tuple[Path, Match]], loader: Loader, out: Path) -> None:

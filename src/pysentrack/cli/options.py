@@ -12,6 +12,8 @@ from pysentrack.errors import InputError
 if TYPE_CHECKING:
     from pysentrack.clip import Clip
 
+ClipPath = Annotated[Path, Argument(metavar="CLIP", help="A video or a detections file.")]
+Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 Sentence = Annotated[str, Argument(metavar="SENTENCE", help='In quotes: "A person picked up a bag".')]
 Json = Annotated[bool, Option("--json", help="Print JSON, one result to a line.")]
 Fps = Annotated[float | None, Option(help="The footage's frame rate, which a detections file may not say.")]

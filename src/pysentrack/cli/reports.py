@@ -16,13 +16,15 @@ def as_json(match: Match) -> str:
     return json.dumps(match.to_dict(), allow_nan=False)
 
 
-def in_full(match: Match) -> str:
+def in_full(match: Match, readings: int = 1) -> str:
     cast = names(match)
     lines = [" ".join(match.sentence.split())]
     verdict = f"{'holds' if match else 'does not hold'} ({percent(match.confidence)})"
     if match and match.start is not None and match.end is not None:
         verdict += f", {period(match.start, match.end)}"
     lines.append(verdict + (f": {match.reason}" if match.reason else ""))
+    if readings > 1:
+        lines.append(f"as reading {match.reading + 1} of the {readings} that `pysentrack parse` lists")
     people = [
         (name, one.role, _where(match, one)) for name, one in zip(cast, match.participants, strict=True) if one.track
     ]
@@ -42,6 +44,11 @@ def in_brief(match: Match) -> str:
     cast = zip(names(match), match.participants, strict=True)
     who = ", ".join(f"{name} at {_centre(_at_start(match, one))}" for name, one in cast if one.track)
     return f"{match.clip}: {period(match.start or 0, match.end or 0)} ({percent(match.confidence)}): {who}"
+
+
+def as_list(matches: Sequence[Match]) -> str:
+    rows = [(period(match.start or 0, match.end or 0), percent(match.confidence), match.sentence) for match in matches]
+    return "\n".join(columns(rows))
 
 
 def csv_header(participants: int) -> str:

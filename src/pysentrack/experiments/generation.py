@@ -8,7 +8,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from pysentrack.experiments.marking import depicts, names
 from pysentrack.experiments.systems import EVERYDAY, PAPER, SYSTEMS, TABLE_6, TABLE_6_COARSE, System
-from pysentrack.experiments.table import Figure, Table
+from pysentrack.experiments.table import Table
 from pysentrack.progress import tracked
 from pysentrack.simulation.first_corpus import SENTENCES, WORDS, first_corpus
 from pysentrack.simulation.staging import Take
@@ -36,7 +36,7 @@ _EVENTS = ("approached", "carried", "picked up", "put down")
 def generation(clips: int, seed: int, threads: int) -> list[Table]:
     takes, generators = first_corpus(clips, seed), (EVERYDAY, TABLE_6, TABLE_6_COARSE)
     contracted = zip(*(one_sentence(system, takes, threads) for system in generators), strict=True)
-    ranked = zip(*(ranking(system, takes) for system in SYSTEMS), strict=True)
+    ranked = [ranking(system, takes) for system in SYSTEMS]
     true, named = every_event(takes, threads)
     return [
         Table(
@@ -51,7 +51,7 @@ def generation(clips: int, seed: int, threads: int) -> list[Table]:
         Table(
             f"Table 1's {len(SENTENCES)} sentences on every clip",
             (PAPER, *(system.name for system in SYSTEMS)),
-            {name: (paper, *ours) for (name, paper), ours in zip(_RANKING.items(), ranked, strict=True)},
+            {name: (paper, *(ours[name] for ours in ranked)) for name, paper in _RANKING.items()},
         ),
     ]
 
@@ -77,7 +77,7 @@ def every_event(takes: Sequence[Take], threads: int) -> tuple[float, float]:
     return fmean(true or [0]), fmean(named)
 
 
-def ranking(system: System, takes: Sequence[Take]) -> list[Figure]:
+def ranking(system: System, takes: Sequence[Take]) -> dict[str, float]:
     """A pair that the script leaves unclear counts as false in a ranking, and is left out of the rest."""
     verdicts = np.array([[take.judge.verdict(*parse(sentence)) for sentence in SENTENCES] for take in takes])
     filmed = tracked(map(system.filming, takes), f"Ranking with {system.name}", len(takes))
@@ -95,4 +95,4 @@ def ranking(system: System, takes: Sequence[Take]) -> list[Figure]:
             held[~truth].mean(),
         ),
     )
-    return list(map(float, figures))
+    return dict(zip(_RANKING, map(float, figures), strict=True))

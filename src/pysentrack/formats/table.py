@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysentrack.errors import InputError, NoHeaderError
-from pysentrack.files import open_text
+from pysentrack.files import open_text, replacing
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50
@@ -66,6 +66,13 @@ def read_table(path: Path, columns: Sequence[Column]) -> Table:
                 texts[column.name] += map(cleaned.__getitem__, found)
     joined = {name: np.concatenate(parts) for name, parts in numbers.items()}
     return Table(path, np.array(lines, dtype=np.int64), joined, texts)
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows([as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 
 
 def as_text(cell: str) -> str:

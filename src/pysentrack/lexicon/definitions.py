@@ -57,11 +57,18 @@ class Definitions:
             raise source.error(statement, "the definition is nested too deeply; simplify it") from None
 
     def lexicon(self, name: str) -> Lexicon:
-        detection, coherence, same = (
+        detection, coherence, affinity, same = (
             self._special(name, *one)
-            for one in (("detection", 1, Formula), ("coherence", 2, Formula), ("same", 2, Condition))
+            for one in (
+                ("detection", 1, Formula),
+                ("coherence", 2, Formula),
+                ("affinity", 2, Formula),
+                ("same", 2, Condition),
+            )
         )
-        return Lexicon(name, dict(self._words.values()), detection, coherence, same, whole_clip=self._spans_clip)
+        return Lexicon(
+            name, dict(self._words.values()), detection, coherence, affinity, same, whole_clip=self._spans_clip
+        )
 
     def _special(self, lexicon: str, name: str, arity: int, kind: type[Formula | Condition]) -> Formula:
         function = self._functions.get(name)

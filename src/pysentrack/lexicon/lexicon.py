@@ -41,6 +41,8 @@ class Lexicon:
     """The log score of choosing a box in a step."""
     coherence: Formula
     """The log score of going on from one box to another in the next step."""
+    affinity: Formula
+    """The log score, in a step, of two boxes that a word relates."""
     same: Formula
     """Whether two boxes show one object."""
     whole_clip: bool = field(kw_only=True)

@@ -11,12 +11,12 @@ from pysentrack.errors import InputError
 from pysentrack.files import require_writable
 from pysentrack.match import Match
 from pysentrack.progress import tracked
-from pysentrack.render import film, picture
+from pysentrack.render import film, picture, reel
 from pysentrack.render.backdrop import Backdrop, backdrop_of
 from pysentrack.render.timeline import excerpt
 from pysentrack.vision.video import Frame
 
-SUFFIXES = (*film.CODECS, *picture.SUFFIXES)
+SUFFIXES = (*reel.CODECS, *picture.SUFFIXES)
 LONGEST_WHOLE = 60
 """Seconds. Of a longer clip, a video shows only the event."""
 
@@ -43,7 +43,7 @@ def draw(clip: Clip, matches: Mapping[Path, Match], backdrop: Backdrop, *, whole
     needs: dict[int, list[Path]] = defaultdict(list)
     for path, match in matches.items():
         require_drawable(path, [clip.video] if clip.video else [])
-        if path.suffix.lower() in film.CODECS:
+        if path.suffix.lower() in reel.CODECS:
             span = (clip.times[0], clip.times[-1]) if whole else excerpt(clip, match)
             drawings[path] = film.Film(clip, match, backdrop, span)
         else:

@@ -73,7 +73,12 @@ def captions(take: Take, count: int, random: np.random.Generator) -> list[Sketch
 
 def near_misses(take: Take, sketch: Sketch) -> list[Sketch]:
     """The false sentences that differ from a true one by a word, or by the order of its verb's participants."""
-    return [one for one in sketch.neighbours(VOCABULARY) if verdict(take, one) == Verdict.FALSE]
+    plain = (
+        one
+        for one in sketch.neighbours(VOCABULARY)
+        if not any(each.distinct_from for each in one.reading().participants)
+    )
+    return [one for one in plain if verdict(take, one) == Verdict.FALSE]
 
 
 def verdict(take: Take, sketch: Sketch) -> Verdict:

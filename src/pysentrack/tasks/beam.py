@@ -18,6 +18,8 @@ WIDTH = 10
 _LONGEST = 120
 """Seconds of a clip that one sentence may stand for."""
 _WORDS_OF_A_PHRASE = 2
+_OF_A_VAGUE_NOUN = 0.9
+"""Lest "object", which fits whatever any noun does, always win."""
 
 
 class Scored(NamedTuple):
@@ -91,6 +93,7 @@ def contracted(lengths: Iterable[Sequence[Scored]], threshold: float) -> Scored 
 
 def _score(plan: Plan, found: Occurrence) -> float:
     """Where words span the clip, the lattice's score for a frame and a track. Else the words' confidences together."""
+    precision = math.prod(_OF_A_VAGUE_NOUN for noun in plan.nouns if noun and noun.others and not noun.prominent)
     if plan.lexicon.whole_clip:
-        return math.exp(found.score / found.samples.size)
-    return math.prod(confidence_of(plan, found, word) or 1 for word in range(len(plan.reading.words)))
+        return precision * math.exp(found.score / found.samples.size)
+    return precision * math.prod(confidence_of(plan, found, word) or 1 for word in range(len(plan.reading.words)))

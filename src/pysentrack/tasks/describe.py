@@ -71,12 +71,18 @@ def _told(cast: Cast, events: Sequence[Happening], threads: int) -> list[Match]:
 
 
 def _bare_sentences(cast: Cast, threads: int) -> list[Match]:
-    """Where words span the clip, an event is a verb and its boxes, under the nouns that score best."""
+    """Where words span the clip, an event is a verb and what moves in it, under the nouns that score best."""
     lengths = islice(Beam(cast, threads).sentences(), _WORDS_OF_A_BARE_SENTENCE)
     sentences = [
         one for own in lengths for one in own if len(one.sketch.reading().words) == 1 + len(one.sketch.verb.roles)
     ]
-    distinct: dict[object, Scored] = {}
+    kept: list[Scored] = []
     for one in sorted(sentences, key=lambda one: -one.score):
-        distinct.setdefault((one.sketch.verb, one.found.samples.tobytes()), one)
-    return [one.match(cast) for one in distinct.values()]
+        if not any(other.sketch.verb == one.sketch.verb and _share_a_mover(one, other) for other in kept):
+            kept.append(one)
+    return [one.match(cast) for one in kept]
+
+
+def _share_a_mover(first: Scored, second: Scored) -> bool:
+    mover = first.sketch.verb.mover
+    return bool((first.found.samples[mover] == second.found.samples[mover]).mean() > 0.5)

@@ -168,8 +168,9 @@ class Builder:
 
     def keep_apart(self, pairs: Iterable[tuple[int, ...]]) -> None:
         both = apply("min", present(0), present(1))
-        apart = Demand(Condition(apply("negate", apply("min", both, self.lexicon.same))))
-        for pair in sorted({tuple(sorted(pair)) for pair in pairs if len(pair) == 2}):
+        score = apply("if", both, apply("if", self.lexicon.same, constant(-inf), self.lexicon.affinity), constant(0))
+        apart = Demand(Condition(score), _AS_GIVEN)
+        for pair in sorted({tuple(sorted(pair)) for pair in pairs if len(set(pair)) == 2}):
             self.add_check(None, pair, 0, [apart] * len(np.asarray(self.axes[0].initial)))
 
     def others(self, among: Collection[int]) -> list[tuple[int, int]]:

@@ -117,7 +117,11 @@ class _Teller:
             return None
         for aside in event.asides:
             for place, sample in enumerate(self.others, len(self.own)):
-                if scene.things[sample] in aside.things[-1] and aside.things[0] & event.things[0] and self._bare(place).definite:
+                if (
+                    scene.things[sample] in aside.things[-1]
+                    and aside.things[0] & event.things[0]
+                    and self._bare(place).definite
+                ):
                     goal = np.minimum(sample + np.arange(len(event.steps), dtype=np.int32), scene.latest[sample])
                     fits = self._fits("motion preposition", event.samples[event.verb.mover, :, None], goal[:, None])
                     for entry in (entry for entry, truths, _ in fits if _lasts(truths)):

@@ -1,0 +1,68 @@
+"""`describe`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from pysentrack.cli.console import complain, say
+from pysentrack.cli.options import DEFAULT_RATE, ClipPath, Detector, Fps, Json, LexiconName, Loader, Rate, Size, Threads
+from pysentrack.errors import InputError
+
+_LONG = 20
+"""Seconds of a clip past which its events are printed as a timeline."""
+
+
+def describe(
+    clip: ClipPath,
+    *,
+    json: Json = False,
+    subtitles: Annotated[Path | None, Option(metavar="OUT.vtt", help="Also write the events as WebVTT.")] = None,
+    render: Annotated[
+        Path | None,
+        Option(metavar="OUT", help="Draw each event: into a folder, or to numbered files such as event.png."),
+    ] = None,
+    top: Annotated[int | None, Option(min=1, metavar="N", help="Keep only the N most informative events.")] = None,
+    words: Annotated[str | None, Option(metavar="A,B,...", help="Use only these words.")] = None,
+    contraction: Annotated[
+        float | None, Option(help="Search for one long sentence as the paper does, with this threshold: try 0.9.")
+    ] = None,
+    lexicon: LexiconName = "everyday",
+    fps: Fps = None,
+    size: Size = None,
+    detector: Detector = None,
+    rate: Rate = DEFAULT_RATE,
+    threads: Threads = None,
+) -> None:
+    """Say what happened in a clip: the most informative event first, or for a long clip a timeline."""
+    from pysentrack.cli import reports
+    from pysentrack.files import replacing, require_writable
+    from pysentrack.lexicon import load_lexicon
+    from pysentrack.subtitles import as_webvtt
+    from pysentrack.tasks import describe as task
+
+    task.check_contraction(contraction)
+    vocabulary, loader = load_lexicon(lexicon), Loader(fps, size, detector, rate, threads)
+    if subtitles:
+        if subtitles.suffix.lower() not in ("", ".vtt"):
+            raise InputError(f"cannot write subtitles to {subtitles}; end its name with .vtt")
+        require_writable(subtitles, [clip])
+    if render:
+        from pysentrack.cli import excerpts
+
+        excerpts.prepare(render)
+    loaded = loader(clip)
+    matches = task.describe(loaded, lexicon=vocabulary, words=words, contraction=contraction, threads=threads)[:top]
+    if not matches:
+        (complain if json else say)(f"Nothing happened in {clip} that the lexicon has words for.")
+    elif json:
+        say("\n".join(map(reports.as_json, matches)))
+    else:
+        if loaded.times[-1] - loaded.times[0] > _LONG:
+            matches.sort(key=lambda match: match.start or 0)
+        say(reports.as_list(matches))
+    if subtitles:
+        with replacing(subtitles) as scratch:
+            scratch.write_text(as_webvtt(matches), encoding="utf-8")
+    if render:
+        excerpts.draw([(clip, match) for match in matches], loader, render)

@@ -1,0 +1,65 @@
+"""`simulate` and `reproduce`."""
+
+import json as json_text
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from pysentrack.cli.console import complain, say
+from pysentrack.cli.options import Json, Seed, Threads
+
+Clips = Annotated[int, Option(min=12, help="The number of clips. Each of the paper's corpora has 94.")]
+
+
+class Corpus(StrEnum):
+    FIRST, SECOND, AMBIGUOUS = auto(), auto(), auto()
+
+
+class Experiment(StrEnum):
+    INFERENCE, GENERATION = auto(), auto()
+
+
+def simulate(
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="A new or empty folder.")] = Path("simulated"),
+    *,
+    corpus: Annotated[
+        Corpus, Option(help="Like the paper's first or second, or of ambiguous sentences.")
+    ] = Corpus.FIRST,
+    clips: Annotated[int, Option(min=1, help="The number of clips.")] = 94,
+    seed: Seed = 0,
+    video: Annotated[bool, Option("--video", help="Paint each clip as a video too.")] = False,
+) -> None:
+    """Write a simulated corpus: noisy detections, sentences with their truth, and the scripted events."""
+    from pysentrack.experiments.corpora import write_corpus
+
+    write_corpus(output, corpus, clips, seed, video=video)
+    complain(f"wrote {clips} simulated clips to {output}")
+
+
+def reproduce(
+    experiment: Annotated[Experiment, Argument(help="Which of the paper's experiments.")],
+    *,
+    clips: Clips = 94,
+    seed: Seed = 1000,
+    json: Json = False,
+    threads: Threads = None,
+) -> None:
+    """Run one of the paper's experiments on simulated clips, and print our figures beside its own."""
+    from pysentrack.cli.reports import columns
+    from pysentrack.experiments.generation import generation
+    from pysentrack.experiments.inference import inference
+    from pysentrack.threads import thread_count
+
+    runs = {
+        Experiment.INFERENCE: lambda: inference(clips, seed),
+        Experiment.GENERATION: lambda: generation(clips, seed, thread_count(threads)),
+    }
+    tables = runs[experiment]()
+    if json:
+        say("\n".join(json_text.dumps({"simulated": True, **table.to_dict()}) for table in tables))
+        return
+    say(f"The paper's figures are for real footage. All others are SIMULATED: {clips} clips, seed {seed}.")
+    for table in tables:
+        say("\n".join(["", table.title, *columns(table.cells(), indent=2)]))

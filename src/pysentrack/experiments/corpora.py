@@ -1,0 +1,71 @@
+"""A simulated corpus as files."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from pysentrack.errors import InputError
+from pysentrack.files import make_folder
+from pysentrack.formats import write_csv
+from pysentrack.formats.table import write_table
+from pysentrack.progress import tracked
+from pysentrack.render.reel import filming
+from pysentrack.simulation import Painter, second_corpus
+from pysentrack.simulation.ambiguities import ambiguous_corpus
+from pysentrack.simulation.first_corpus import SENTENCES, first_corpus
+from pysentrack.simulation.staging import Take
+from pysentrack.simulation.truth import Verdict
+from pysentrack.tasks.parse import parse
+
+Judged = Iterator[tuple[str, bool]]
+CAPTIONS = 3
+"""For each clip of the second corpus."""
+
+
+def write_corpus(folder: Path, name: str, clips: int, seed: int, *, video: bool) -> None:
+    if folder.is_dir() and any(folder.iterdir()):
+        raise InputError(f"the folder {folder} is not empty; choose a new one with -o")
+    make_folder(folder / "clips")
+    corpus, sentences_of = _CORPORA[name]
+    sentences, events = [], []
+    for take in tracked(corpus(clips, seed), "Simulating", clips):
+        path = f"clips/{take.name}.csv"
+        write_csv(take.clip, folder / path)
+        sentences += [(path, text, "yes" if holds else "no") for text, holds in sentences_of(take)]
+        events += [
+            (path, one.verb, *(*one.actors, "")[:2], round(one.start, 3), round(one.end, 3), round(one.pace, 2))
+            for one in take.footage.scene.events
+        ]
+        if video:
+            _paint(take, (folder / path).with_suffix(".webm"))
+    write_table(folder / "manifest.csv", ("clip", "sentence", "holds"), sentences)
+    write_table(folder / "events.csv", ("clip", "verb", "agent", "other", "start", "end", "pace"), events)
+
+
+def _table_1(take: Take) -> Judged:
+    verdicts = ((sentence, take.judge.verdict(*parse(sentence))) for sentence in SENTENCES)
+    return ((sentence, verdict == Verdict.TRUE) for sentence, verdict in verdicts if verdict != Verdict.UNCLEAR)
+
+
+def _captions(take: Take) -> Judged:
+    """Each with a false sentence that is one word away."""
+    random = np.random.default_rng(take.seed)
+    for sketch in second_corpus.captions(take, CAPTIONS, random):
+        misses = second_corpus.near_misses(take, sketch)
+        yield sketch.text(), True
+        yield misses[random.integers(len(misses))].text(), False
+
+
+def _paint(take: Take, path: Path) -> None:
+    painter = Painter(take.footage)
+    with filming(path, take.footage.fps) as show:
+        for number, time in enumerate(take.footage.times):
+            show(painter.frame(number), time)
+
+
+_CORPORA: dict[str, tuple[Callable[[int, int], list[Take]], Callable[[Take], Judged]]] = {
+    "first": (first_corpus, _table_1),
+    "second": (second_corpus.second_corpus, _captions),
+    "ambiguous": (ambiguous_corpus, lambda take: ((sentence, True) for sentence in take.about)),
+}
