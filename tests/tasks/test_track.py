@@ -29,6 +29,7 @@ def test_a_match_has_the_documented_fields():
         "participants",
         "words",
         "reason",
+        "reading",
     ]
     assert (found["holds"], found["reason"]) == (True, None)
     assert (found["start"], found["end"]) == pytest.approx((2, 3), abs=0.25)

@@ -56,6 +56,11 @@ class Lexicon:
     def zones(self) -> tuple[Zone, ...]:
         return tuple(meaning.zone for meaning in self.meanings.values() if isinstance(meaning, Noun) and meaning.zone)
 
+    def meaning(self, entry: Entry) -> Meaning:
+        meaning = self.meanings[entry]
+        assert isinstance(meaning, Meaning), "a noun is only a set of labels"
+        return meaning
+
     def formulas(self, entry: Entry) -> list[Formula]:
         """Of all the conditions of a word."""
         if isinstance(meaning := self.meanings[entry], Noun):

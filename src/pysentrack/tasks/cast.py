@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
 from pysentrack.language.generation import UNNAMED, Sketch
-from pysentrack.lexicon import Lexicon, LexiconSource, Meaning
+from pysentrack.lexicon import Lexicon, LexiconSource
 from pysentrack.scene import Noun
 from pysentrack.tasks.query import Query, missing_colour, setting_of
 from pysentrack.vocabulary import Category, Entry, normalise
@@ -32,11 +32,6 @@ class Cast:
         }
         nouns, self._weights = _nouns(labelled, allowed["noun"], clip.labels)
         self.vocabulary["noun"] = nouns
-
-    def meaning(self, entry: Entry) -> Meaning:
-        meaning = self.lexicon.meanings[entry]
-        assert isinstance(meaning, Meaning), "a noun is only a set of labels"
-        return meaning
 
     def query(self, sketch: Sketch) -> Query:
         return Query(sketch.text(), sketch.reading(), self.lexicon, self.scene)

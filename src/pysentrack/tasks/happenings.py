@@ -59,7 +59,7 @@ def happenings(cast: Cast, threads: int) -> list[Happening]:
 
 
 def _of_verb(cast: Cast, verb: Entry, casting: Casting, threads: int) -> Iterator[Happening]:
-    scene, meaning = cast.scene, cast.meaning(verb)
+    scene, meaning = cast.scene, cast.lexicon.meaning(verb)
     plan = plan_of(Sketch.of(verb).reading(), where_interesting(cast.lexicon))
     for found in every_occurrence(plan, scene, threads, casting):
         acting = found.acting(plan, plan.actions[0])

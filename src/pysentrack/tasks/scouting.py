@@ -51,13 +51,19 @@ def castings(scene: Scene, lexicon: Lexicon, verbs: Sequence[Entry]) -> dict[Ent
     if not steps or not keys:
         return {}
     program, everyone = program_of(*(key.formula for key in keys)), scene.slots(ANYTHING, 0, steps)
-    stride, sightings = max(_PAIRS_AT_ONCE // everyone.shape[1] ** 2, 1), []
+    interests = program_of(*dict.fromkeys(lexicon.meaning(verb).interest for verb in verbs))
+    is_transitive = np.array([len(verb.roles) > 1 for verb in verbs])
+    stride, sightings = max(_PAIRS_AT_ONCE // everyone.shape[1] ** 2, 1), [np.empty((4, 0), np.int64)]
     for start in range(0, steps, stride):
         slots = everyone[start : start + stride]
-        step, verb, first, second = np.nonzero(program.run(scene, slots, slots) > 0)
-        # A verb of one argument is as true with nobody for a second, who has slot 0.
-        kept = (first != second) & (first > 0) & ((second > 0) == np.array([len(one.roles) > 1 for one in verbs])[verb])
-        sightings.append(np.array([verb, start + step, slots[step, first], slots[step, second]])[:, kept])
+        # Most things are furniture, which no verb is of interest for.
+        agents = slots[:, (interests.run(scene, slots, slots) > 0).any(axis=(0, 1, 3))]
+        if not agents.size:
+            continue
+        step, verb, first, second = np.nonzero(program.run(scene, np.ascontiguousarray(agents), slots) > 0)
+        own = np.array([verb, start + step, agents[step, first], slots[step, second]])
+        # A verb of one argument is as true with nobody for a second.
+        sightings.append(own[:, (own[2] >= 0) & (own[2] != own[3]) & ((own[3] >= 0) == is_transitive[verb])])
     found, kin = np.hstack(sightings), _kin(scene, lexicon, everyone)
     found[2:] = kin[scene.things[found[2:]]]
     result: dict[Entry, Casting] = {}
@@ -91,9 +97,7 @@ def _kin(scene: Scene, lexicon: Lexicon, slots: Slots) -> Integers:
 @lru_cache(maxsize=256)
 def _key(lexicon: Lexicon, verb: Entry) -> _Key:
     """Of the unavoidable conditions of its action, the one with the most to it."""
-    meaning = lexicon.meanings[verb]
-    assert isinstance(meaning, Meaning)
-    if isinstance(automaton := meaning.pattern, Condition):
+    if isinstance(automaton := lexicon.meaning(verb).pattern, Condition):
         return _Key(automaton.formula, 1)
     conditions = dict.fromkeys(state.condition for state in automaton.states if state.timing == "during")
     keys = (_Key(one.formula, _fewest_visits(automaton, one)) for one in conditions if one != LAPSE)

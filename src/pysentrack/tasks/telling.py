@@ -60,14 +60,15 @@ class _Teller:
         return self.scene.things[[self.present[place]]]
 
     def _bare(self, place: int) -> Phrase:
-        return Phrase(self.nouns[place], definite=self.nouns.count(self.nouns[place]) == 1)
+        is_new = self.event.steps.start > 0 and self.scene.earliest[self.present[place]] == self.present[place]
+        return Phrase(self.nouns[place], definite=self.nouns.count(self.nouns[place]) == 1 and not is_new)
 
     def _fits(
         self, category: Category, first: Slots, second: Slots | None = None
     ) -> Iterator[tuple[Entry, Floats, Floats]]:
         """Each word with its truth and its interest, as (steps, boxes of the first, boxes of the second)."""
         entries = self.cast.vocabulary[category]
-        meanings = list(map(self.cast.meaning, entries))
+        meanings = list(map(self.cast.lexicon.meaning, entries))
         conditions = [one.pattern.formula for one in meanings if isinstance(one.pattern, Condition)]
         if entries:
             values = program_of(*conditions, *(one.interest for one in meanings)).run(self.scene, first, second)
