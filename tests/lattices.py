@@ -80,6 +80,13 @@ def enumerated_posteriors(lattice):
         np.add.at(table, indices, np.broadcast_to(weights[:, None], indices[-1].shape))
         return table
 
+    def of_term(term):
+        rows = [np.take(term.rows[place], states[word]) if term.rows else states[word] for place, word in enumerate(term.words)]
+        everywhere = np.broadcast_to(frames, detections[0].shape)
+        # A row of -1 lands in an extra last one, which is then cut off.
+        wider = np.add(term.output.shape, 1)
+        return tally(wider, everywhere, *rows, *detections[list(term.args)])[tuple(map(slice, term.output.shape))]
+
     words = list(zip(lattice.words, states, strict=True))
     return Posteriors(
         total,
@@ -87,6 +94,7 @@ def enumerated_posteriors(lattice):
         [tally(word.transition.shape, own[:, :-1], own[:, 1:]) for word, own in words],
         [tally(word.output.shape, frames, own, *detections[list(word.args)]) for word, own in words],
         [tally(one.detection.shape, frames, own) for one, own in zip(lattice.trackers, detections, strict=True)],
+        list(map(of_term, lattice.terms)),
     )
 
 

@@ -58,7 +58,7 @@ py::tuple convert(const Lattice& lattice, Path& path) {
 }
 
 py::tuple convert(const Lattice& lattice, Posteriors& result) {
-    py::list states, transitions, outputs, detections;
+    py::list states, transitions, outputs, detections, terms;
     for (std::size_t index = 0; index < lattice.words.size(); ++index) {
         const Word& word = lattice.words[index];
         states.append(adopt(result.states[index], {lattice.frames(), word.initial.size()}));
@@ -68,7 +68,10 @@ py::tuple convert(const Lattice& lattice, Posteriors& result) {
     for (std::size_t index = 0; index < lattice.trackers.size(); ++index) {
         detections.append(adopt(result.detections[index], lattice.trackers[index].detection.shape));
     }
-    return py::make_tuple(result.log_score, states, transitions, outputs, detections);
+    for (std::size_t index = 0; index < lattice.terms.size(); ++index) {
+        terms.append(adopt(result.terms[index], lattice.terms[index].output.shape));
+    }
+    return py::make_tuple(result.log_score, states, transitions, outputs, detections, terms);
 }
 
 // `solve` takes one lattice or a span of them. Only a batch's errors say which lattice was at fault.

@@ -179,7 +179,9 @@ private:
             total = index == 0 ? sum(sums, size) : total;
             double* out = tallies_[index].out + frame * tallies_[index].factor->frame_size;
             stencils_[index].for_each(frame, [&](std::size_t entry, std::ptrdiff_t offset) {
-                out[offset] += probability(sums[entry], total);
+                if (offset >= 0) {
+                    out[offset] += probability(sums[entry], total);
+                }
             });
         }
         return total;

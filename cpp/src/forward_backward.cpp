@@ -21,6 +21,9 @@ Posteriors zeros(const Lattice& lattice, double log_score) {
         result.transitions.emplace_back(word.transition.size());
         result.outputs.emplace_back(word.output.size());
     }
+    for (const Term& term : lattice.terms) {
+        result.terms.emplace_back(term.output.size());
+    }
     return result;
 }
 
@@ -64,7 +67,7 @@ public:
         }
         count_fixed();
         for (const Factor& factor : context_.model.factors()) {
-            if (factor.source < lattice_.words.size() && context_.model.scope(factor).size() <= 1) {
+            if (context_.model.scope(factor).size() <= 1) {
                 count_simple(factor);
             }
         }
@@ -78,7 +81,12 @@ private:
         return variable < trackers ? result_.detections[variable] : result_.states[variable - trackers];
     }
 
-    // The grid is summed once for each word with several axes. An axis of such a word gets its own
+    double* counts(const Factor& factor) {
+        const std::size_t words = lattice_.words.size();
+        return (factor.source < words ? result_.outputs[factor.source] : result_.terms[factor.source - words]).data();
+    }
+
+    // The grid is summed once for each factor with several axes. An axis of a word's output gets its own
     // probabilities from that small table, and only any other from the grid.
     double sum_over(const Part& part) {
         const Model& model = context_.model;
@@ -86,10 +94,13 @@ private:
         std::vector<std::pair<Tally, const Factor::Index*>> projections;
         std::vector<bool> is_covered(model.axes().size());
         for (const Factor* factor : part.factors) {
-            if (factor->source >= lattice_.words.size() || model.scope(*factor).size() < 2) {
+            if (model.scope(*factor).size() < 2) {
                 continue;
             }
-            tallies.push_back({.factor = factor, .out = result_.outputs[factor->source].data()});
+            tallies.push_back({.factor = factor, .out = counts(*factor)});
+            if (factor->source >= lattice_.words.size()) {
+                continue;
+            }
             for (const Factor::Index& index : factor->indices) {
                 if (model.axes()[index.variable].size() > 1 && !is_covered[index.variable]) {
                     is_covered[index.variable] = true;
@@ -154,21 +165,25 @@ private:
         }
     }
 
-    // The output of a word with at most one open axis is as likely as that axis's slot.
+    // An entry of a factor with at most one open axis is as likely as that axis's slot.
     void count_simple(const Factor& factor) {
         const Model& model = context_.model;
         const std::vector<const Axis*> scope = model.scope(factor);
         for (std::size_t frame = 0; frame < model.frames(); ++frame) {
-            double* out =
-                &result_.outputs[factor.source][frame * factor.frame_size] + model.fixed_offset(factor, frame);
+            double* out = counts(factor) + frame * factor.frame_size;
+            const auto add = [out, fixed = model.fixed_offset(factor, frame)](std::ptrdiff_t offset, double chance) {
+                if (fixed + offset >= 0) {
+                    out[fixed + offset] += chance;
+                }
+            };
             if (scope.empty()) {
-                *out = 1;
+                add(0, 1);
                 continue;
             }
             const auto& offsets =
                 std::ranges::find(factor.indices, scope[0]->variable(), &Factor::Index::variable)->offsets;
             for (std::size_t value = 0; value < offsets.size(); ++value) {
-                out[offsets[value]] = marginal(scope[0]->variable())[frame * offsets.size() + value];
+                add(offsets[value], marginal(scope[0]->variable())[frame * offsets.size() + value]);
             }
         }
     }

@@ -99,6 +99,8 @@ class Posteriors(NamedTuple):
     """For each word, in the shape of its output: the chance of each state with each choice of detections."""
     detections: list[NDArray[np.float64]]
     """For each tracker, (T, J)."""
+    terms: list[NDArray[np.float64]]
+    """For each term, in the shape of its output."""
 
 
 class Options(TypedDict, total=False):

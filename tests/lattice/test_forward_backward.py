@@ -31,6 +31,7 @@ def test_forward_equals_backward(kernel, lattice):
         transitions=[table.T for table in backward.transitions],
         outputs=[table[::-1] for table in backward.outputs],
         detections=[table[::-1] for table in backward.detections],
+        terms=[table[::-1] for table in backward.terms],
     )
     assert_close(forward, mirrored, 1e-8)
     assert forward.log_score >= viterbi(*lattice[:2], terms=lattice.terms).score - 1e-6

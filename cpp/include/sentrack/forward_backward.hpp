@@ -13,6 +13,7 @@ namespace sentrack {
 struct Posteriors {
     double log_score = 0;
     std::vector<std::vector<double>> detections;   // for each tracker, (T, J)
+    std::vector<std::vector<double>> terms;        // for each term, in the shape of its output
     std::vector<std::vector<double>> states;       // for each word, (T, K)
     std::vector<std::vector<double>> transitions;  // for each word, (K, K), summed over the frames
     std::vector<std::vector<double>> outputs;      // for each word, in the shape of its output
