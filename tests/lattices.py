@@ -81,7 +81,10 @@ def enumerated_posteriors(lattice):
         return table
 
     def of_term(term):
-        rows = [np.take(term.rows[place], states[word]) if term.rows else states[word] for place, word in enumerate(term.words)]
+        rows = [
+            np.take(term.rows[place], states[word]) if term.rows else states[word]
+            for place, word in enumerate(term.words)
+        ]
         everywhere = np.broadcast_to(frames, detections[0].shape)
         # A row of -1 lands in an extra last one, which is then cut off.
         wider = np.add(term.output.shape, 1)

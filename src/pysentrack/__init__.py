@@ -11,11 +11,24 @@ if TYPE_CHECKING:
     from pysentrack.loading import load
     from pysentrack.match import Match
     from pysentrack.tasks.describe import describe
+    from pysentrack.tasks.learn import learn
     from pysentrack.tasks.parse import parse
     from pysentrack.tasks.search import search
     from pysentrack.tasks.track import track
 
-__all__ = ["Clip", "InputError", "Lexicon", "Match", "describe", "load", "load_lexicon", "parse", "search", "track"]
+__all__ = [
+    "Clip",
+    "InputError",
+    "Lexicon",
+    "Match",
+    "describe",
+    "learn",
+    "load",
+    "load_lexicon",
+    "parse",
+    "search",
+    "track",
+]
 
 # Each name is imported on first use, so that `import pysentrack` and `--help` load no heavy dependency.
 _HOMES = {
@@ -23,6 +36,7 @@ _HOMES = {
     "Lexicon": "lexicon",
     "Match": "match",
     "describe": "tasks.describe",
+    "learn": "tasks.learn",
     "load": "loading",
     "load_lexicon": "lexicon",
     "parse": "tasks.parse",

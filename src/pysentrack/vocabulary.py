@@ -25,6 +25,11 @@ class Entry:
     """The argument of a verb that its adverbs and motion prepositions speak of."""
     gloss: str = ""
 
+    @property
+    def sense(self) -> tuple[str, Category, int]:
+        """A lexicon has at most one entry for each."""
+        return self.word, self.category, len(self.roles)
+
 
 def normalise(text: str) -> str:
     """One spelling for "Trash-Can", "trash_can" and "trash  can"."""

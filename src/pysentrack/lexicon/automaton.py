@@ -1,5 +1,6 @@
 """Regular expressions over conditions, and the automata that they compile to by Glushkov's construction."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -93,6 +94,13 @@ def automaton_of(pattern: Pattern) -> Automaton:
     builder = _Builder()
     whole = builder.build(pattern, "", "during")
     return Automaton(tuple(builder.states), tuple(map(frozenset, builder.follows)), whole.firsts, whole.lasts)
+
+
+def fully_connected(conditions: Sequence[Condition]) -> Automaton:
+    """The shape of a hidden Markov model, in which any state may begin, follow and end."""
+    everywhere = frozenset(range(len(conditions)))
+    states = tuple(State(condition, f"state {number}", "during") for number, condition in enumerate(conditions, 1))
+    return Automaton(states, (everywhere,) * len(states), everywhere, everywhere)
 
 
 def may_be_empty(pattern: Pattern) -> bool:

@@ -20,6 +20,7 @@ from pysentrack.lexicon.automaton import (
 from pysentrack.lexicon.expressions import Box, Function, Scope, Value
 from pysentrack.lexicon.formula import Formula, constant
 from pysentrack.lexicon.lexicon import Lexicon, Meaning, usual_interest
+from pysentrack.lexicon.storage import Recipe
 from pysentrack.lexicon.syntax import Source, Tree, unquoted
 from pysentrack.scene import Noun, Zone
 from pysentrack.vocabulary import ROLES, Category, Entry, Role, normalise
@@ -38,7 +39,7 @@ class Definitions:
 
     def __init__(self) -> None:
         self._values: dict[str, Value] = {}
-        self._functions: dict[str, Function] = {}
+        self.functions: dict[str, Function] = {}
         self._nouns: dict[str, Noun] = {}
         self._words: dict[tuple[str, str, int], tuple[Entry, Meaning | Noun]] = {}
         self._spans_clip = False
@@ -56,7 +57,7 @@ class Definitions:
         except RecursionError:
             raise source.error(statement, "the definition is nested too deeply; simplify it") from None
 
-    def lexicon(self, name: str) -> Lexicon:
+    def lexicon(self, name: str, recipe: Recipe) -> Lexicon:
         detection, coherence, affinity, same = (
             self._special(name, *one)
             for one in (
@@ -67,11 +68,18 @@ class Definitions:
             )
         )
         return Lexicon(
-            name, dict(self._words.values()), detection, coherence, affinity, same, whole_clip=self._spans_clip
+            name,
+            dict(self._words.values()),
+            detection,
+            coherence,
+            affinity,
+            same,
+            whole_clip=self._spans_clip,
+            recipe=recipe,
         )
 
     def _special(self, lexicon: str, name: str, arity: int, kind: type[Formula | Condition]) -> Formula:
-        function = self._functions.get(name)
+        function = self.functions.get(name)
         value = function(*map(Box, range(arity))) if function and len(function.parameters) == arity else None
         if not isinstance(value, kind):
             wanted = f"{name}({'a, b'[: 3 * arity - 2]}) as {'a number' if kind is Formula else 'a condition'}"
@@ -79,12 +87,12 @@ class Definitions:
         return value.formula if isinstance(value, Condition) else value
 
     def _scope(self, body: Tree, parameters: Sequence[str] = ()) -> Scope:
-        scope = Scope(self._source, dict(self._values), dict(self._functions), dict(self._nouns), not self._spans_clip)
+        scope = Scope(self._source, dict(self._values), dict(self.functions), dict(self._nouns), not self._spans_clip)
         scope.check_names(body, parameters)
         return scope
 
     def _whole_clip(self, statement: Tree) -> None:
-        if self._words or self._functions:
+        if self._words or self.functions:
             raise self._source.error(statement, 'this must come first, after `extends "nothing"`')
         self._spans_clip = True
 
@@ -94,7 +102,7 @@ class Definitions:
     def _define(self, _: Tree, name: str, names: Tree, description: str | None, body: Tree) -> None:
         parameters = self._distinct(names.children)
         scope = self._scope(body, parameters)
-        self._functions[str(name)] = Function(parameters, description and unquoted(description), body, scope)
+        self.functions[str(name)] = Function(parameters, description and unquoted(description), body, scope)
 
     def _distinct(self, names: Sequence[Any]) -> tuple[str, ...]:
         for index, name in enumerate(names):
@@ -113,7 +121,7 @@ class Definitions:
 
     def _add_noun(self, entry: Entry, noun: Noun) -> None:
         self._nouns[entry.word] = noun
-        self._words[entry.word, "noun", 1] = entry, noun
+        self._words[entry.sense] = entry, noun
 
     def _nouns_of(self, statement: Tree, *names: lark.Token) -> None:
         for name in names:
@@ -178,7 +186,7 @@ class Definitions:
             interest = scope.expect(given, Formula)
         entry = replace(self._entry(name, category, attributes), roles=roles, mover=places.get("mover", 0))
         mutual = len(names) == 2 and any(one.data == "mutual" for one in attributes)
-        self._words[entry.word, category, len(names)] = (
+        self._words[entry.sense] = (
             entry,
             Meaning(
                 self._pattern(scope, category, body), places.get("once_per"), mutual, interest, places.get("takes")

@@ -57,11 +57,16 @@ class Function:
             given = dict(zip(self.parameters, arguments, strict=True))
             value = self.scope.within(given).value(self.body)
             if self.description and isinstance(value, Condition):
-                marks = {name: MARKS[box.argument] for name, box in given.items() if isinstance(box, Box)}
-                text = re.sub(r"\{(\w+)\}", lambda found: marks.get(found[1], found[0]), self.description)
-                value = _condition(value.formula, text)
+                value = _condition(
+                    value.formula, self.marked([one.argument if isinstance(one, Box) else None for one in arguments])
+                )
             self.results[arguments] = value
         return self.results[arguments]
+
+    def marked(self, places: Sequence[int | None]) -> str:
+        """The description, with MARKS for the parameters that are boxes."""
+        marks = {name: MARKS[place] for name, place in zip(self.parameters, places, strict=True) if place is not None}
+        return re.sub(r"\{(\w+)\}", lambda found: marks.get(found[1], found[0]), self.description or "")
 
 
 @dataclass(frozen=True)

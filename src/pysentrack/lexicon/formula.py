@@ -49,6 +49,10 @@ def load(field: str | Noun, argument: int = 0, shift: int = 0) -> Formula:
     return _KNOWN.setdefault(("load", leaf), Formula("load", (), leaf, 1 << argument))
 
 
+def present(argument: int = 0) -> Formula:
+    return apply("equal", load("strand", argument), load("strand", argument))
+
+
 TRUE = constant(1)
 
 

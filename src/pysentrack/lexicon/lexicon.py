@@ -1,12 +1,17 @@
 """A lexicon: words, and what each means."""
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
+from pysentrack.detections import Floats
+from pysentrack.errors import InputError
 from pysentrack.lexicon.automaton import Automaton, Condition
 from pysentrack.lexicon.formula import TRUE, Formula
+from pysentrack.lexicon.models import Calibration
+from pysentrack.lexicon.storage import Recipe, write
 from pysentrack.scene import Noun, Zone
 from pysentrack.vocabulary import Category, Entry, normalise
 
@@ -16,6 +21,16 @@ EVENTFUL = 5
 
 def usual_interest(category: Category, arity: int) -> float:
     return EVENTFUL if category == "verb" and arity > 1 else 1
+
+
+@dataclass(frozen=True, eq=False)
+class Odds:
+    """What makes a pattern a hidden Markov model, whose conditions are log scores and not truths. All are logs."""
+
+    initial: Floats
+    transitions: Floats
+    prior: float
+    """The word's share of section 5.5's sentence-length prior."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +46,11 @@ class Meaning:
     """How much `describe` cares to use it of some boxes: not at all at 0."""
     takes: int | None = None
     """The argument that goes along with the action, and so does nothing of its own meanwhile."""
+    sees_verb: bool = False
+    """Whether an adverb has a second argument: its verb's other participant."""
+    odds: Odds | None = None
+    is_known: bool = True
+    """False while it is being learned, when its conditions only keep the places of its scores."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,10 +67,19 @@ class Lexicon:
     """Whether two boxes show one object."""
     whole_clip: bool = field(kw_only=True)
     """If so, as in the paper, a step is a frame and every word spans all of them. If not, words share a clock."""
+    recipe: Recipe = field(kw_only=True)
+    unlearned: tuple[Entry, ...] = ()
+    """Words that were listed for learning and never met."""
+    calibration: Calibration | None = None
+    """Where words are hidden Markov models, how a sentence's likelihood becomes a confidence."""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """As JSON that `load_lexicon` reads."""
+        write(self.recipe, path)
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
-        return tuple(self.meanings)
+        return (*self.meanings, *self.unlearned)
 
     @cached_property
     def zones(self) -> tuple[Zone, ...]:
@@ -60,6 +89,10 @@ class Lexicon:
         meaning = self.meanings[entry]
         assert isinstance(meaning, Meaning), "a noun is only a set of labels"
         return meaning
+
+    def prior(self, entry: Entry) -> float:
+        meaning = self.meanings[entry]
+        return (meaning.prior or 0) if isinstance(meaning, Noun) else meaning.odds.prior if meaning.odds else 0
 
     def formulas(self, entry: Entry) -> list[Formula]:
         """Of all the conditions of a word."""
@@ -75,8 +108,25 @@ class Lexicon:
         fresh = [word for word in map(normalise, labels) if word and word not in known]
         return self.with_words({Entry(word, "noun"): Noun(((word, 1),)) for word in fresh})
 
-    def with_words(self, meanings: Mapping[Entry, Meaning | Noun]) -> Self:
-        return replace(self, meanings={**self.meanings, **meanings}) if meanings else self
+    def with_words(self, meanings: Mapping[Entry, Meaning | Noun], unlearned: Sequence[Entry] = ()) -> Self:
+        """Each replaces any word of the same spelling, category and number of arguments."""
+        if not meanings and not unlearned:
+            return self
+        taken = {entry.sense for entry in (*meanings, *unlearned)}
+        kept = {
+            entry: meaning for entry, meaning in self.meanings.items() if entry.sense not in taken or entry in meanings
+        }
+        idle = (*(entry for entry in self.unlearned if entry.sense not in taken), *unlearned)
+        return replace(self, meanings={**kept, **meanings}, unlearned=idle)
+
+    def without_words(self) -> Self:
+        return replace(self, meanings={}, unlearned=())
+
+    def require_learned(self, entries: Iterable[Entry]) -> None:
+        for entry in (entry for entry in entries if entry in self.unlearned):
+            raise InputError(
+                f'"{entry.word}" has no meaning in {self.name}, since no caption used it; learn with some that do'
+            )
 
     def __repr__(self) -> str:
         return f"<Lexicon {self.name!r}: {len(self.entries)} words>"

@@ -16,6 +16,7 @@ from pysentrack.vocabulary import normalise
 
 _LEAST_EVIDENCE = 0.11
 _UNLIKELY = 0.1
+_BOXES_OF_A_LABEL, _BOXES_OF_A_FRAME = 2, 12
 _LEAST_PROMINENCE = 0.45
 
 
@@ -44,6 +45,8 @@ class Noun:
     zone: Zone | None = None
     prominent: bool = False
     """If so, it is true of whatever is plainly there, under any label."""
+    prior: float | None = None
+    """If given, the weights are a learned model's chances, and this is its share of the sentence-length prior."""
 
 
 class Scene:
@@ -113,6 +116,8 @@ class Scene:
             roams = (self.column("roaming") > 1) & measures.each(measures.on_the_whole(self.column("rivals")) < 3)
             return np.minimum((self.column("prominence") + 0.25 * roams) / _LEAST_PROMINENCE - 1, 1)
         weights = self.weights(noun)[clip.classes]
+        if noun.prior is not None:
+            return np.where(_is_among_the_best(clip), weights, -1)
         if self.samples.by_frame:
             return np.where(weights > _UNLIKELY, 1, -1)
         # A thing is what any of its duplicates says, lately or on the whole.
@@ -122,6 +127,21 @@ class Scene:
         on_the_whole = measures.on_the_whole(lately)
         excess = np.maximum(lately, measures.each(on_the_whole)) - _LEAST_EVIDENCE
         return excess / np.where(excess > 0, 1 - _LEAST_EVIDENCE, _LEAST_EVIDENCE)
+
+
+def _is_among_the_best(clip: Clip) -> NDArray[np.bool_]:
+    """As in section 5.1: of each frame, the best two boxes of each label, and the best twelve of those."""
+
+    def ranks(groups: Integers) -> Integers:
+        # A frame's rows come best first.
+        order, found = np.argsort(groups, kind="stable"), np.empty_like(groups)
+        found[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+        return found
+
+    frames = np.repeat(np.arange(len(clip.frames)), np.diff(clip.offsets))
+    kept = ranks(frames * len(clip.labels) + clip.classes) < _BOXES_OF_A_LABEL
+    kept[kept] = ranks(frames[kept]) < _BOXES_OF_A_FRAME
+    return kept
 
 
 _SCENES: WeakKeyDictionary[Clip, dict[tuple[tuple[Zone, ...], bool], Scene]] = WeakKeyDictionary()

@@ -93,6 +93,8 @@ def contracted(lengths: Iterable[Sequence[Scored]], threshold: float) -> Scored 
 
 def _score(plan: Plan, found: Occurrence) -> float:
     """Where words span the clip, the lattice's score for a frame and a track. Else the words' confidences together."""
+    if found.fit is not None and plan.lexicon.calibration:
+        return plan.lexicon.calibration.confidence(found.fit)
     precision = math.prod(_OF_A_VAGUE_NOUN for noun in plan.nouns if noun and noun.others and not noun.prominent)
     if plan.lexicon.whole_clip:
         return precision * math.exp(found.score / found.samples.size)

@@ -1,5 +1,6 @@
 """An occurrence as a Match: who, when, and how well each word fits."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from pysentrack.detections import Integers
@@ -61,10 +62,19 @@ def match_of(query: Query, plan: Plan, found: Occurrence, reason: str | None = N
         score = sum(score for score, check in zip(found.scores, plan.checks, strict=True) if check.word == index)
         words.append(WordEvidence(word.word, word.arguments, score if own else None, phases, _weakest(own)))
     acting = [found.acting(plan, action) for action in plan.actions if action.is_main]
+    confidence = min(word.confidence for word in words if word.confidence is not None)
+    if found.fit is not None and (curve := plan.lexicon.calibration):
+        confidence, words = curve.confidence(found.fit), [replace(word, confidence=None) for word in words]
+        steps, entries = found.stop - found.start, (word.entry for word in query.reading.words)
+        fits = [
+            (word.score or 0) / steps + plan.lexicon.prior(entry) for word, entry in zip(words, entries, strict=True)
+        ]
+        worst = words[fits.index(min(fits))].word
+        reason = None if confidence >= 0.5 else f'"{worst}" fails: of all the words, it is least like its examples'
     return Match(
         clip=query.scene.clip.name,
         sentence=query.sentence,
-        confidence=min(word.confidence for word in words if word.confidence is not None),
+        confidence=confidence,
         score=found.score,
         start=times[min(steps[0] for steps in acting)],
         end=times[max(steps[-1] for steps in acting) + 1],

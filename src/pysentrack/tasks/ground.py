@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysentrack.detections import Floats, Integers
-from pysentrack.lattice import Lattice, Path, Term, Tracker, viterbi_batch
+from pysentrack.lattice import Lattice, Path, Term, Tracker, forward_backward_batch, viterbi_batch
 from pysentrack.lexicon.program import Program, Slots, weigh
 from pysentrack.scene import Scene
 from pysentrack.tasks.plan import DETECTION, Action, Plan
@@ -28,6 +28,8 @@ class Occurrence:
     scores: list[float]
     """For each check."""
     score: float
+    fit: float | None = None
+    """Where words are hidden Markov models, the sentence's score in section 5.5, as a log."""
 
     @property
     def stop(self) -> int:
@@ -86,27 +88,23 @@ class Grounding:
             kept(weighed, one.program, one.weights, *(slots[own] for own in one.participants)) for one in plan.tables
         ]
         self._margins: list[NDArray[np.float32]] = [margins for margins, _ in tables]
-        self._scores: list[Floats] = [scores for _, scores in tables]
+        self.scores: list[Floats] = [scores for _, scores in tables]
         self._trackers = [
             Tracker(own[:, DETECTION, :, 0], kept(edges, coherence, boxes))
-            for own, coherence, boxes in zip(self._scores, plan.coherences, slots, strict=False)
+            for own, coherence, boxes in zip(self.scores, plan.coherences, slots, strict=False)
         ]
 
     def best(self, threads: int) -> Occurrence | None:
         return best_of_each([self], threads)[0]
 
     def lattice(self) -> Lattice:
+        """It has a term for each check, and shares its tables with `scores`."""
         plan, steps = self.plan, self.stop - self.start
-        words, terms = [], []
-        for index, axis in enumerate(plan.axes):
-            # A word's own output is 0: its checks are terms, in which states can share a row.
-            words.append(axis._replace(output=np.zeros((steps, np.size(axis.initial)))))
-            for check in plan.checks:
-                if check.axis == index:
-                    arguments, table = plan.tables[check.table].participants, self._scores[check.table]
-                    terms.append(
-                        Term(arguments, (index,), table if len(arguments) == 2 else table[..., 0], (check.rows,))
-                    )
+        # A word's own output is 0: its checks are terms, in which states can share a row.
+        words, terms = [axis._replace(output=np.zeros((steps, np.size(axis.initial)))) for axis in plan.axes], []
+        for check in plan.checks:
+            arguments, table = plan.tables[check.table].participants, self.scores[check.table]
+            terms.append(Term(arguments, (check.axis,), table if len(arguments) == 2 else table[..., 0], (check.rows,)))
         return Lattice(self._trackers, words, terms)
 
     def occurrence(self, path: Path) -> Occurrence | None:
@@ -120,9 +118,17 @@ class Grounding:
             rows = check.rows[states[check.axis]]
             first, second = [*(chosen[one] for one in plan.tables[check.table].participants), 0][:2]
             margins.append(self._margins[check.table][active, rows, first, second])
-            scores.append(float(self._scores[check.table][active, rows, first, second].sum(where=rows >= 0)))
+            scores.append(float(self.scores[check.table][active, rows, first, second].sum(where=rows >= 0)))
         samples = np.array([slots[active, own] for slots, own in zip(self.slots, chosen, strict=True)])
-        return Occurrence(self.start + int(active[0]), samples, states, margins, scores, path.score)
+        return Occurrence(self.start + int(active[0]), samples, states, margins, scores, path.score, self._fit())
+
+    def _fit(self) -> float | None:
+        plan = self.plan
+        if not plan.lexicon.calibration:
+            return None
+        joint, tracks_alone = forward_backward_batch([self.lattice(), Lattice(self._trackers)], 1)
+        prior = sum(plan.lexicon.prior(word.entry) for word in plan.reading.words)
+        return (joint.log_score - tracks_alone.log_score) / (self.stop - self.start) + prior
 
     def forbid(self, claim: Claim) -> None:
         """No other occurrence may have the same things, or their duplicates, do the same at the same time."""
@@ -142,7 +148,7 @@ class Grounding:
             )
         first, *second = (taken[one] for one in self.plan.tables[check.table].participants)
         both = first[:, :, None] & second[0][:, None] if second else first[:, :, None]
-        scores: Floats = self._scores[check.table]
+        scores: Floats = self.scores[check.table]
         for row in np.unique(check.rows[claim.action.acting & check.judged]):
             scores[here, row][both] = -np.inf
 

@@ -7,4 +7,7 @@ from pysentrack.tasks.query import checked
 
 def parse(sentence: str, *, lexicon: LexiconSource = None) -> list[Reading]:
     """Likeliest first. `track` and `search` let the clip choose among them."""
-    return read(checked(sentence), load_lexicon(lexicon).entries)
+    vocabulary = load_lexicon(lexicon)
+    readings = read(checked(sentence), vocabulary.entries)
+    vocabulary.require_learned(word.entry for word in readings[0].words)
+    return readings

@@ -14,7 +14,7 @@ from pysentrack.language import Reading
 from pysentrack.lattice import Word
 from pysentrack.lexicon import Lexicon
 from pysentrack.lexicon.automaton import LAPSE, Condition
-from pysentrack.lexicon.formula import Formula, apply, bound, constant, load
+from pysentrack.lexicon.formula import Formula, apply, bound, constant, load, present
 from pysentrack.lexicon.program import Program, program_of
 from pysentrack.scene import Noun
 
@@ -38,7 +38,7 @@ class Demand(NamedTuple):
 
 DETECTION = 0
 """The row of a participant's own table that has its detection scores."""
-_AS_GIVEN = Weights(nan)
+AS_GIVEN = Weights(nan)
 
 
 @dataclass(frozen=True)
@@ -115,10 +115,6 @@ class Trial(NamedTuple):
     relaxed: int | None = None
 
 
-def present(argument: int = 0) -> Formula:
-    return apply("equal", load("strand", argument), load("strand", argument))
-
-
 @dataclass
 class Builder:
     reading: Reading
@@ -131,7 +127,7 @@ class Builder:
     def __post_init__(self) -> None:
         detection = apply("if", present(), self.lexicon.detection, constant(0))
         for participant in range(len(self.reading.participants)):
-            self._rows[(participant,)] = {(detection, _AS_GIVEN, None): DETECTION}
+            self._rows[(participant,)] = {(detection, AS_GIVEN, None): DETECTION}
 
     def noun(self, participant: int) -> tuple[int, Noun]:
         """Its word, and that word's meaning."""
@@ -169,7 +165,7 @@ class Builder:
     def keep_apart(self, pairs: Iterable[tuple[int, ...]]) -> None:
         both = apply("min", present(0), present(1))
         score = apply("if", both, apply("if", self.lexicon.same, constant(-inf), self.lexicon.affinity), constant(0))
-        apart = Demand(Condition(score), _AS_GIVEN)
+        apart = Demand(Condition(score), AS_GIVEN)
         for pair in sorted({tuple(sorted(pair)) for pair in pairs if len(set(pair)) == 2}):
             self.add_check(None, pair, 0, [apart] * len(np.asarray(self.axes[0].initial)))
 

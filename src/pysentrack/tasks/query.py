@@ -38,6 +38,7 @@ def queries_of(clip: Clip, sentence: str, lexicon: LexiconSource) -> Iterator[Qu
     for number, reading in enumerate(readings):
         query = Query(sentence, reading, vocabulary, scene, number)
         try:
+            vocabulary.require_learned(word.entry for word in reading.words)
             for word in reading.words:
                 if lacking := missing_colour(clip, vocabulary, word.entry):
                     raise InputError(

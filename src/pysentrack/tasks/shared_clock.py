@@ -23,10 +23,10 @@ from pysentrack.lexicon.automaton import (
     automaton_of,
     bridged,
 )
-from pysentrack.lexicon.formula import apply, constant, load, shifted
+from pysentrack.lexicon.formula import apply, constant, load, present, shifted
 from pysentrack.scene import STEP, Noun
 from pysentrack.tasks.clock import Position, Stage, Strain, clock_of
-from pysentrack.tasks.plan import Action, Builder, Demand, Plan, Trial, Weights, present
+from pysentrack.tasks.plan import Action, Builder, Demand, Plan, Trial, Weights
 
 # Log scores for a second. An action earns more than its boxes can cost, so the best path takes all of it.
 _ACTION, _ACTION_PER_PARTICIPANT, _LAPSE, _CONTEXT = 1.0, 0.5, -0.5, -0.01
@@ -128,18 +128,25 @@ class _Planner:
         word, condition = self.reading.words[index], self._meaning(index)
         assert isinstance(condition, Condition), "only verbs have phases"
         strain, positions = self.strains[word.clause], self._positions(word.clause)
-        weights = self._weights(index, 0, _OTHER_TRUTH)
+        weights, arguments = self._weights(index, 0, _OTHER_TRUTH), word.arguments
+        head = self.reading.words[self.reading.clauses[word.clause].head]
+        if self.lexicon.meaning(word.entry).sees_verb:
+            arguments = (*arguments, *(one for one in head.arguments if one not in arguments), *arguments)[:2]
         if self._is_at_onset(index):
             demand = Demand(condition, weights, "as it begins")
-            self._add(index, word.arguments, [demand if position.onset else None for position in positions])
-            if word.entry.category == "preposition" and not strain.follows_on:
+            self._add(index, arguments, [demand if position.onset else None for position in positions])
+            if (
+                word.entry.category == "preposition"
+                and not strain.follows_on
+                and self.lexicon.meaning(head.entry).is_known
+            ):
                 self._anchor(index)
             return
         demands = {True: Demand(LAPSE, Weights(), "throughout"), False: Demand(condition, weights, "throughout")}
         states = map(strain.state, positions)
         self._add(
             index,
-            word.arguments,
+            arguments,
             [demands[state.condition == LAPSE] if state and state.timing == "during" else None for state in states],
         )
 
@@ -153,6 +160,7 @@ class _Planner:
             if (word := self.reading.words[other]).clause == number
             and (word.entry.category, word.arguments) == ("adverb", arguments[:1])
             and isinstance(meaning := self._meaning(other), Condition)
+            and self.lexicon.meaning(word.entry).is_known
         ]
         newcomers = [apply("less", load("age", place), constant(STEP / 2)) for place in range(len(arguments))]
 
@@ -164,7 +172,7 @@ class _Planner:
             fresh = reduce(lambda a, b: apply("max", a, b), newcomers, apply("negate", shifted(going, -1)))
             return Demand(Condition(fresh))
 
-        self._add(index, arguments, list(map(demand, self._positions(number))))
+        self._add(index, (*arguments, *arguments)[:2], list(map(demand, self._positions(number))))
 
     def _add_noun(self, participant: int, span: set[int], allowed: set[int]) -> None:
         index, noun = self.builder.noun(participant)

@@ -103,10 +103,10 @@ class _Teller:
 
     def _adverb(self) -> Entry | None:
         """One that is at least as interesting as its verb."""
-        mover = self.event.samples[self.event.verb.mover, :, None]
+        samples, mover = self.event.samples[:, :, None], self.event.verb.mover
         options = [
             (interest.max(), entry)
-            for entry, truths, interest in self._fits("adverb", mover)
+            for entry, truths, interest in self._fits("adverb", samples[mover], samples[-1 - mover])
             if np.median(interest) >= self.event.interest and _lasts(truths)
         ]
         return max(options, key=lambda option: option[0])[1] if options else None

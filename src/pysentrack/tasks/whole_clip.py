@@ -8,9 +8,9 @@ from pysentrack.errors import InputError
 from pysentrack.language import Reading
 from pysentrack.lexicon import Lexicon
 from pysentrack.lexicon.automaton import Automaton, Condition, Phase, Repeat, automaton_of
-from pysentrack.lexicon.formula import load
+from pysentrack.lexicon.formula import apply, load
 from pysentrack.scene import Noun
-from pysentrack.tasks.plan import Action, Builder, Demand, Plan, Trial, Weights
+from pysentrack.tasks.plan import AS_GIVEN, Action, Builder, Demand, Plan, Trial, Weights
 
 _PENALTY = 10
 
@@ -26,11 +26,19 @@ def plan_whole_clip(reading: Reading, lexicon: Lexicon, trial: Trial | None) -> 
         meaning = lexicon.meanings[word.entry]
         if trial and index not in trial.words and not isinstance(meaning, Noun):
             continue
-        pattern = Condition(load(meaning)) if isinstance(meaning, Noun) else meaning.pattern
+        if isinstance(meaning, Noun):
+            is_graded = meaning.prior is not None
+            pattern: Automaton | Condition = Condition(apply("log", load(meaning)) if is_graded else load(meaning))
+        else:
+            is_graded, pattern = meaning.odds is not None, meaning.pattern
         if not isinstance(pattern, Automaton):
             pattern = automaton_of(Phase("throughout", "during", Repeat(pattern, 1, None)))
         axis = builder.add_axis(pattern.firsts, pattern.follows, pattern.lasts)
-        weights = Weights(penalty=_PENALTY if trial and trial.relaxed == index else inf)
+        if not isinstance(meaning, Noun) and meaning.odds:
+            builder.axes[axis] = builder.axes[axis]._replace(
+                initial=meaning.odds.initial, transition=meaning.odds.transitions
+            )
+        weights = AS_GIVEN if is_graded else Weights(penalty=_PENALTY if trial and trial.relaxed == index else inf)
         demands = [Demand(state.condition, weights, state.phase) for state in pattern.states]
         check = builder.add_check(index, word.arguments, axis, demands)
         if index in heads:

@@ -1,0 +1,51 @@
+"""The features that learned words see, from their definitions, and tables over their bins as formulas."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from pysentrack.lexicon.automaton import MARKS
+from pysentrack.lexicon.definitions import Definitions
+from pysentrack.lexicon.expressions import Box
+from pysentrack.lexicon.formula import Formula, apply, constant
+from pysentrack.lexicon.models import Method
+from pysentrack.lexicon.syntax import Source, parse
+
+
+class Feature(NamedTuple):
+    formula: Formula
+    phrases: tuple[str, ...]
+    """What its values mean, from low to high, with MARKS for the arguments."""
+
+
+def definitions_for(method: Method) -> list[str]:
+    text = files("pysentrack.grammars").joinpath(f"features/{method}.lexicon").read_text(encoding="utf-8")
+    return [line for line in text.splitlines() if line and not line.startswith("#")]
+
+
+@lru_cache(maxsize=8)
+def features_of(source: Source) -> dict[str, Feature]:
+    """Each definition that is a number and has a description."""
+    definitions, found = Definitions(), {}
+    for statement in parse(source):
+        if statement.data != "define":
+            raise source.error(statement, "only `define` may stand among features")
+        definitions.take(source, statement)
+    for name, function in definitions.functions.items():
+        if function.description and len(function.parameters) <= len(MARKS):
+            value = function(*map(Box, range(len(function.parameters))))
+            if isinstance(value, Formula):
+                found[name] = Feature(
+                    value, tuple(re.split(r"\s*\|\s*", function.marked(range(len(function.parameters)))))
+                )
+    return found
+
+
+def looked_up(feature: Formula, cuts: Sequence[float], values: Sequence[float]) -> Formula:
+    """The value of the bin that the feature falls in, or 0 where it is unknown."""
+    result = constant(values[-1])
+    for cut, value in zip(reversed(cuts), reversed(values[:-1]), strict=True):
+        result = apply("if", apply("less", feature, constant(cut)), constant(value), result)
+    return apply("if", apply("equal", feature, feature), result, constant(0))

@@ -1,0 +1,125 @@
+"""Learned models as meanings, which the tasks then treat like any others."""
+
+import math
+from dataclasses import replace
+from functools import partial, reduce
+
+import numpy as np
+
+from pysentrack.errors import InputError
+from pysentrack.lexicon import explanation
+from pysentrack.lexicon.automaton import (
+    LAPSE,
+    Automaton,
+    Condition,
+    Pattern,
+    Phase,
+    Repeat,
+    Requirement,
+    Series,
+    automaton_of,
+    bridged,
+    fully_connected,
+)
+from pysentrack.lexicon.features import Feature, features_of, looked_up
+from pysentrack.lexicon.formula import Formula, apply, constant, present
+from pysentrack.lexicon.lexicon import Lexicon, Meaning, Odds, usual_interest
+from pysentrack.lexicon.models import LABEL, Learned, Model, State
+from pysentrack.lexicon.syntax import Source
+from pysentrack.scene import Noun
+
+LEAST_CHANCE = 1e-4
+"""The floor under the paper's models, so that one strange frame leaves a sentence a score."""
+_LIKELY = 0.25
+"""The share of a noun's likeliest label's chance that another needs to count."""
+_HALF_SURE = 6.0
+"""The weight of evidence that makes a margin of a half."""
+_LAPSE_STEPS = 5
+
+
+def extended(base: Lexicon, learned: Learned) -> Lexicon:
+    features = features_of(Source(f"the features of {base.name}", "\n".join(learned.features)))
+    for name in sorted(learned.cuts.keys() - features.keys()):
+        raise InputError(f"{base.name} is damaged: it does not define the feature {name}; restore it or learn it again")
+    meaning_of = _graded_meaning if learned.method == "paper" else _sharp_meaning
+    meanings = {
+        model.listed.entry(explanation.gloss(model, learned, features)): meaning_of(model, learned, features)
+        for model in learned.words
+    }
+    unlearned = tuple(listed.entry("not learned: no caption used it") for listed in learned.unlearned)
+    return replace(base.without_words() if learned.alone else base, calibration=learned.calibration).with_words(
+        meanings, unlearned
+    )
+
+
+def verb_pattern(conditions: list[Condition], states: list[State]) -> Automaton:
+    """Each state must hold for its least steps. Between two, and within the action, there may be a lapse."""
+    gap, phases = Repeat(LAPSE, 0, _LAPSE_STEPS), list[Phase]()
+    for name, condition, state in zip(explanation.phase_names(states), conditions, states, strict=True):
+        run: Pattern = Repeat(condition, state.steps, state.steps)
+        if state.timing == "during":
+            run = bridged(Repeat(condition, state.steps, None), _LAPSE_STEPS)
+        is_last = len(phases) == len(states) - 1
+        parts = (
+            (gap, run)
+            if state.timing == "after"
+            else (run,)
+            if is_last or states[len(phases) + 1].timing == "after"
+            else (run, gap)
+        )
+        phases.append(Phase(name, state.timing, Series(parts)))
+    return automaton_of(Series(tuple(phases)))
+
+
+def _sharp_meaning(model: Model, learned: Learned, features: dict[str, Feature]) -> Meaning | Noun:
+    if model.listed.category == "noun":
+        chances = model.states[0].outputs[LABEL]
+        pairs = zip(learned.labels, chances, strict=True)
+        return Noun(tuple((label, 1.0) for label, chance in pairs if chance >= _LIKELY * max(chances)))
+    conditions = [_condition(state, learned, features) for state in model.states]
+    category, arity = model.listed.category, model.listed.arity
+    return Meaning(
+        verb_pattern(conditions, model.states) if category == "verb" else conditions[0],
+        interest=constant(usual_interest("verb", 2) if category == "adverb" else usual_interest(category, arity)),
+        takes=1 if model.goes_places and arity == 2 else None,
+        sees_verb=category == "adverb",
+    )
+
+
+def _condition(state: State, learned: Learned, features: dict[str, Feature]) -> Condition:
+    """A failure names the feature that speaks most against the state."""
+    terms, requirements = [constant(state.bias)], []
+    for name, weights in state.weights.items():
+        terms.append(looked_up(features[name].formula, learned.cuts[name], weights))
+        usual = float(np.dot(weights, state.outputs[name]))
+        phrase = explanation.phrase(features[name], learned.cuts[name], state.outputs[name], learned.background[name])
+        requirements.append(Requirement(f"that {phrase}", _margin(apply("subtract", terms[-1], constant(usual - 1)))))
+    evidence = reduce(partial(apply, "add"), terms)
+    there = [present(argument) for argument in range(2) if evidence.uses >> argument & 1]
+    return Condition(reduce(partial(apply, "min"), there, _margin(evidence)), tuple(requirements))
+
+
+def _margin(evidence: Formula) -> Formula:
+    return apply("divide", evidence, apply("add", apply("abs", evidence), constant(_HALF_SURE)))
+
+
+def _graded_meaning(model: Model, learned: Learned, features: dict[str, Feature]) -> Meaning | Noun:
+    if model.listed.category == "noun":
+        chances = np.maximum(model.states[0].outputs[LABEL], LEAST_CHANCE).tolist()
+        return Noun(tuple(zip(learned.labels, chances, strict=True)), others=LEAST_CHANCE, prior=math.log(len(chances)))
+
+    def logs(chances: object) -> list[float]:
+        return list(np.log(np.maximum(np.asarray(chances, float), LEAST_CHANCE)).tolist())
+
+    def score(state: State) -> Condition:
+        terms = (
+            looked_up(features[name].formula, learned.cuts[name], logs(own)) for name, own in state.outputs.items()
+        )
+        return Condition(reduce(partial(apply, "add"), terms))
+
+    prior = math.log(len(model.states) * math.prod(map(len, model.states[0].outputs.values())))
+    return Meaning(
+        fully_connected(list(map(score, model.states))),
+        interest=constant(usual_interest(model.listed.category, model.listed.arity)),
+        odds=Odds(np.array(logs(model.initial)), np.array(logs(model.transitions)), prior),
+    )

@@ -1,0 +1,82 @@
+"""A lexicon as one JSON file, which holds all that it needs but the built-in lexicons."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from pysentrack.errors import InputError
+from pysentrack.files import replacing
+from pysentrack.lexicon.models import LABEL, Learned, Model
+
+FORMAT, VERSION = "pysentrack lexicon", 1
+_NUMBERS = re.compile(r"(?m)\[$\s+((?:-?[\d.e+-]+,?\s+)+)\]")
+
+
+class Text(msgspec.Struct):
+    name: str
+    lines: list[str]
+
+
+class Recipe(msgspec.Struct, omit_defaults=True):
+    """A built-in lexicon, then files of definitions, then learned words."""
+
+    extends: Annotated[str, msgspec.Meta(pattern="^(everyday|paper|nothing)$")]
+    definitions: list[Text] = []
+    learned: list[Learned] = []
+
+
+class _Heading(msgspec.Struct):
+    format: str
+    version: int
+
+
+def write(recipe: Recipe, path: str | os.PathLike[str]) -> None:
+    content = {"format": FORMAT, "version": VERSION, **msgspec.to_builtins(recipe)}
+    text = msgspec.json.format(msgspec.json.encode(content)).decode()
+    with replacing(Path(path)) as scratch:
+        scratch.write_text(_NUMBERS.sub(lambda found: f"[{' '.join(found[1].split())}]", text) + "\n", encoding="utf-8")
+
+
+def read(text: str, name: str) -> Recipe:
+    try:
+        heading = msgspec.json.decode(text, type=_Heading)
+        if heading.format != FORMAT:
+            raise InputError(f"{name} is a {heading.format[:60]!r}; give a lexicon that `learn` wrote")
+        if heading.version != VERSION:
+            raise InputError(
+                f"{name} has version {heading.version} of the format; upgrade pysentrack, which reads {VERSION}"
+            )
+        recipe = msgspec.json.decode(text, type=Recipe)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{name} is damaged, or is not a lexicon ({error}); restore it or learn it again") from None
+    for learned in recipe.learned:
+        for model in learned.words:
+            if fault := _fault(model, learned, recipe):
+                raise InputError(f'{name} is damaged: "{model.listed.word}" {fault}; restore it or learn it again')
+    return recipe
+
+
+def _fault(model: Model, learned: Learned, recipe: Recipe) -> str | None:
+    count, is_noun = len(model.states), model.listed.category == "noun"
+    if (learned.method == "paper") != (recipe.extends == "paper") or (learned.method == "paper") != bool(
+        learned.calibration
+    ):
+        return "was learned for another kind of lexicon"
+    if {len(model.initial), len(model.transitions), *map(len, model.transitions)} != {count}:
+        return f"has {count} states, and transitions for another number"
+    timings = [state.timing for state in model.states]
+    if "during" not in timings or timings != sorted(timings, key=("before", "during", "after").index):
+        return "has its states out of order"
+    bins = {LABEL: len(learned.labels)} if is_noun else {name: len(cuts) + 1 for name, cuts in learned.cuts.items()}
+    for state in model.states:
+        tables = [*state.outputs.items(), *state.weights.items()]
+        tables += [] if is_noun else [(name, learned.background.get(name, [])) for name in state.outputs]
+        if not state.outputs or state.weights.keys() - state.outputs.keys():
+            return "has a state that lacks its outputs"
+        for name, table in tables:
+            if not table or len(table) != bins.get(name):
+                return f"has {len(table)} bins of {name}, which has {bins.get(name, 0)}"
+    return None

@@ -1,0 +1,59 @@
+"""A lexicon from clips paired with sentences."""
+
+import os
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from pathlib import Path
+from typing import get_args
+
+from pysentrack.errors import InputError
+from pysentrack.files import require_writable
+from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
+from pysentrack.lexicon.files import with_learned
+from pysentrack.lexicon.models import Method
+from pysentrack.progress import announcing
+from pysentrack.tasks.learning.corpus import Reader, Words, checked_pairs
+from pysentrack.tasks.learning.everyday import EverydayTrainer
+from pysentrack.tasks.learning.paper import PaperTrainer
+from pysentrack.tasks.learning.stages import Stages, fingerprint
+from pysentrack.threads import thread_count
+
+
+def learn(
+    pairs: Iterable[Sequence[object]],
+    words: Words = None,
+    seed: int = 0,
+    *,
+    keep: LexiconSource = None,
+    method: Method = "everyday",
+    checkpoint: str | os.PathLike[str] | None = None,
+    threads: int | None = None,
+) -> Lexicon:
+    """Learns what the words of `(clip, sentence)` pairs mean. `(clip, sentence, False)` says that one is false.
+
+    `words` gives the category of any that the built-in lexicon lacks. With `keep`, such as "everyday", only those are
+    learned, and that lexicon's stay as they are. A run that was stopped goes on from its `checkpoint` file.
+    """
+    kept, threads = checked_settings(seed, keep, method), thread_count(threads)
+    if checkpoint is not None:
+        require_writable(Path(checkpoint))
+    corpus = Reader(words, kept).corpus(checked_pairs(pairs), load_lexicon(method))
+    settings = int(seed), method, list(corpus.words.values()), corpus.unlearned, corpus.base.recipe, bool(kept)
+    with announcing("Learning") as announce:
+        stages = Stages(
+            None if checkpoint is None else Path(checkpoint), fingerprint(corpus.examples, *settings), announce
+        )
+        learned = (PaperTrainer if method == "paper" else EverydayTrainer)(corpus, threads).learn(int(seed), stages)
+    return with_learned(kept or load_lexicon(method), learned, "the learned lexicon")
+
+
+def checked_settings(seed: int, keep: LexiconSource, method: str) -> Lexicon | None:
+    """The lexicon to keep."""
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"the seed is {seed!r}; give a whole number from 0")
+    if method not in get_args(Method):
+        raise InputError(f"the method is {method!r}; use {' or '.join(get_args(Method))}")
+    kept = None if keep is None else load_lexicon(keep)
+    if kept and (method == "paper" or kept.whole_clip):
+        raise InputError("in the paper's setting all words are learned together; keep none, or use the everyday ones")
+    return kept

@@ -1,0 +1,133 @@
+"""The default way to learn: nouns from co-occurrence, a restart for each shape of verb, Baum-Welch, then contrast."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import msgspec
+import numpy as np
+
+from pysentrack.lexicon.automaton import Timing
+from pysentrack.lexicon.models import Learned, Model, State
+from pysentrack.scene import scene_of
+from pysentrack.tasks.cast import ANYTHING
+from pysentrack.tasks.learning.bins import Bins, rounded
+from pysentrack.tasks.learning.contrast import Test
+from pysentrack.tasks.learning.cooccurrence import label_chances
+from pysentrack.tasks.learning.corpus import Corpus, Example
+from pysentrack.tasks.learning.generative import Generative, Guess, Guesses
+from pysentrack.tasks.learning.lessons import Lesson
+from pysentrack.tasks.learning.negatives import against_verbs, bare
+from pysentrack.tasks.learning.record import record
+from pysentrack.tasks.learning.sharpening import Sharpener, least_steps
+from pysentrack.tasks.learning.stages import Stages
+from pysentrack.vocabulary import Entry
+
+# Each state of a restart's verbs, and whether it starts by favouring motion (1), stillness (-1) or neither.
+SHAPES: dict[str, tuple[tuple[Timing, int], ...]] = {
+    "a lasting relation": (("during", 0),),
+    "a movement": (("during", 1),),
+    "a movement between rests": (("before", -1), ("during", 1), ("after", -1)),
+    "two movements between rests": (("before", -1), ("during", 1), ("during", 1), ("after", -1)),
+}
+_ITERATIONS, _ROUNDS = 5, 3
+_CHANGES = 3
+_COST_OF_A_STATE = 0.01
+
+
+class Run(msgspec.Struct):
+    guesses: list[Guess]
+    """In the order of the corpus's words."""
+    curve: list[float]
+    errors: list[float] = []
+
+
+class EverydayTrainer:
+    def __init__(self, corpus: Corpus, threads: int) -> None:
+        self.corpus, self.entries = corpus, list(corpus.words)
+        scenes = [scene_of(clip, corpus.base.zones) for clip in dict.fromkeys(clip for clip, *_ in corpus.examples)]
+        self.bins = Bins("everyday", scenes, ANYTHING, self.entries)
+        self.trainer = Generative(corpus, self.bins, threads)
+
+    def learn(self, seed: int, stages: Stages) -> Learned:
+        simple = list(dict.fromkeys(map(bare, self.corpus.true)))
+        contrasts = [*simple, *against_verbs(self.corpus, _CHANGES, np.random.default_rng(seed))]
+        shapes = list(SHAPES) if any(entry.category == "verb" for entry in self.entries) else list(SHAPES)[:1]
+        runs = {
+            shape: stages.run(f"Trying verbs as {shape}", Run, partial(self._restart, shape, seed, simple, contrasts))
+            for shape in shapes
+        }
+        start = {entry: self._best(index, list(runs.values())) for index, entry in enumerate(self.entries)}
+        final = stages.run("Baum-Welch", Run, lambda: self._trained(self.corpus.true, start)[0])
+        curves = {
+            **{f"Baum-Welch, verbs as {shape}": run.curve for shape, run in runs.items()},
+            "Baum-Welch": final.curve,
+        }
+        given = [example for example in self.corpus.examples if not example.holds]
+        return stages.run("Contrasting", Learned, lambda: self._finished(final, [*contrasts, *given], curves))
+
+    def _restart(self, shape: str, seed: int, simple: Sequence[Example], contrasts: Sequence[Example]) -> Run:
+        random, nouns = (
+            np.random.default_rng([seed, list(SHAPES).index(shape)]),
+            label_chances(self.corpus, self.bins.labels),
+        )
+        start = {
+            entry: Guess(["during"], [nouns[entry].tolist()], [1])
+            if entry in nouns
+            else self._start(entry, shape, random)
+            for entry in self.entries
+        }
+        run, lessons = self._trained(simple, start)
+        errors = (
+            Sharpener(self.trainer, dict(zip(self.entries, run.guesses, strict=True)), lessons).run(contrasts, 1).errors
+        )
+        return Run(run.guesses, run.curve, [errors.get(entry, 0) for entry in self.entries])
+
+    def _start(self, entry: Entry, shape: str, random: np.random.Generator) -> Guess:
+        layout, states = (
+            self.trainer.layouts[entry],
+            SHAPES[shape] if entry.category == "verb" else SHAPES["a lasting relation"],
+        )
+        outputs = self.trainer.backgrounds[entry] * random.uniform(0.97, 1, (len(states), sum(layout.sizes)))
+        for name in {"stir", "speed"} & set(layout.names):
+            for row, (_, taste) in zip(outputs, states, strict=True):
+                own = row[layout.slices[name]]
+                own *= np.exp(4 * taste * (np.arange(len(own)) >= len(own) / 3))
+        return Guess([timing for timing, _ in states], layout.normalised(outputs).tolist(), [1] * len(states))
+
+    def _trained(self, examples: Sequence[Example], guesses: Guesses) -> tuple[Run, list[Lesson]]:
+        lessons, curve = self.trainer.lessons(examples, guesses), []
+        for _ in range(_ITERATIONS):
+            guesses, score = self.trainer.iterate(lessons, guesses)
+            curve.append(score)
+        return Run(list(guesses.values()), curve), lessons
+
+    def _best(self, index: int, runs: Sequence[Run]) -> Guess:
+        """A verb from the restart in which it best tells true from false, and other words from the best of all."""
+        if self.entries[index].category != "verb":
+            return min(runs, key=lambda run: sum(run.errors)).guesses[index]
+        return min(
+            runs, key=lambda run: run.errors[index] + _COST_OF_A_STATE * len(run.guesses[index].timings)
+        ).guesses[index]
+
+    def _finished(self, run: Run, sentences: Sequence[Example], curves: dict[str, list[float]]) -> Learned:
+        guesses = dict(zip(self.entries, run.guesses, strict=True))
+        sharpened = Sharpener(self.trainer, guesses, self.trainer.lessons(self.corpus.true, guesses)).run(
+            sentences, _ROUNDS
+        )
+        models = [self._model(entry, guess, sharpened.tests.get(entry)) for entry, guess in guesses.items()]
+        every = {**curves, "Contrast": sharpened.curve}
+        return record(self.corpus, self.bins, models, {name: rounded(np.array(own)) for name, own in every.items()})
+
+    def _model(self, entry: Entry, guess: Guess, test: Test | None) -> Model:
+        layout, is_verb, count = self.trainer.layouts[entry], entry.category == "verb", len(guess.timings)
+        states = [
+            State(timing, layout.split(np.array(row))) for timing, row in zip(guess.timings, guess.outputs, strict=True)
+        ]
+        for index, state in enumerate(states if test else ()):
+            assert test
+            state.steps = least_steps(guess)[index] if is_verb else 1
+            state.weights, state.bias = layout.split(test.weights[index]), round(float(test.biases[index]), 3)
+        # The rest of the last state's chance is that of leaving the word.
+        onwards = 1 / np.maximum(guess.durations, 1) * is_verb
+        transitions = np.diag(1 - onwards) + np.diag(onwards[:-1], 1)
+        return Model(self.corpus.words[entry], 0, [1.0, *[0.0] * (count - 1)], list(map(rounded, transitions)), states)

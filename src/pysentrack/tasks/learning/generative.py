@@ -1,0 +1,130 @@
+"""Baum-Welch for events that fill only part of a clip: a word's states compete with the background for its steps."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+import numpy as np
+from scipy.special import expit
+
+from pysentrack.detections import Floats
+from pysentrack.lexicon import Lexicon, Meaning
+from pysentrack.lexicon.automaton import Phase, Repeat, Series, Timing, automaton_of
+from pysentrack.lexicon.explanation import phase_names
+from pysentrack.lexicon.models import State
+from pysentrack.scene import Noun
+from pysentrack.tasks.learning.bins import Bins, Layout
+from pysentrack.tasks.learning.corpus import Corpus, Example
+from pysentrack.tasks.learning.lessons import Lesson, lessons_of, placeholder, summed
+from pysentrack.vocabulary import Entry
+
+_LEAST_STEPS = 3
+_INDEPENDENT_FEATURES = 6
+"""A word's features repeat one another, so together they count as no more than so many."""
+_OF_A_NOUN = 0.2
+_PRIOR_EXAMPLES, _BLUR, _UNIFORM_SHARE = 0.3, 0.04, 0.2
+_CANDIDATE = 0.03
+"""The chance that a label needs for its things to be tried as a noun's."""
+
+
+class Guess(msgspec.Struct):
+    """A word's model, as Baum-Welch has it so far."""
+
+    timings: list[Timing]
+    outputs: list[list[float]]
+    """(states, bins)"""
+    durations: list[float]
+    """For each state, the steps that it lasts on average."""
+
+
+Guesses = Mapping[Entry, Guess]
+
+
+class Generative:
+    def __init__(self, corpus: Corpus, bins: Bins, threads: int) -> None:
+        self.corpus, self.bins, self.threads = corpus, bins, threads
+        self.layouts = {entry: bins.layout(entry) for entry in corpus.words}
+        backgrounds = {layout: bins.background(layout) for layout in set(self.layouts.values())}
+        # A bin that the clips never show is unlikely in a state, but no sign that the state is there.
+        self.backgrounds = {
+            entry: (1 - _UNIFORM_SHARE) * backgrounds[own] + _UNIFORM_SHARE * own.normalised(np.ones(sum(own.sizes)))
+            for entry, own in self.layouts.items()
+        }
+
+    def evidence(self, entry: Entry, guess: Guess) -> Floats:
+        """(states, bins) log odds against the background."""
+        outputs = np.array(guess.outputs)
+        if entry.category == "noun":
+            return np.asarray(_OF_A_NOUN * np.log(np.maximum(outputs / outputs.max(), 1e-4)))
+        return np.asarray(
+            np.log(outputs / self.backgrounds[entry]) * min(_INDEPENDENT_FEATURES / len(self.layouts[entry].names), 1)
+        )
+
+    def noun(self, guess: Guess) -> Noun:
+        pairs = zip(self.bins.labels, guess.outputs[0], strict=True)
+        return Noun(tuple((label, 1.0) for label, chance in pairs if chance >= _CANDIDATE * max(guess.outputs[0])))
+
+    def lexicon(self, guesses: Guesses) -> Lexicon:
+        return self.corpus.base.with_words({entry: self._meaning(entry, guess) for entry, guess in guesses.items()})
+
+    def lessons(self, examples: Sequence[Example], guesses: Guesses) -> list[Lesson]:
+        return lessons_of(examples, self.lexicon(guesses), self.bins, guesses)
+
+    def score(self, lessons: Sequence[Lesson], guesses: Guesses) -> None:
+        evidence = {entry: self.evidence(entry, guess) for entry, guess in guesses.items()}
+        for lesson in lessons:
+            for use in lesson.uses:
+                lesson.set_scores(use, (use.rows @ evidence[use.entry].T).T)
+
+    def iterate(self, lessons: Sequence[Lesson], guesses: Guesses) -> tuple[dict[Entry, Guess], float]:
+        """The new guesses, and the mean log odds of a caption under the old ones.
+
+        Each caption counts once however long its event, and for less if its word plainly does not fit it.
+        """
+        self.score(lessons, guesses)
+        evidence = {entry: self.evidence(entry, guess) for entry, guess in guesses.items()}
+        counts = {entry: np.zeros_like(own) for entry, own in evidence.items()}
+        steps: dict[Entry, list[Floats]] = {entry: [] for entry in guesses}
+        scores = []
+        for lesson, posteriors in summed(lessons, self.threads):
+            scores.append(posteriors.log_score)
+            for use in lesson.uses:
+                own = lesson.counts(use, posteriors)
+                lengths = np.maximum(own.sum(axis=1) / len(self.layouts[use.entry].names), 1e-9)
+                own /= lengths[:, None]
+                counts[use.entry] += own * expit(2 + (own * evidence[use.entry]).sum())
+                steps[use.entry].append(lengths)
+        updated = {
+            entry: Guess(
+                guess.timings, self._estimated(entry, counts[entry]).tolist(), np.median(steps[entry], axis=0).tolist()
+            )
+            if steps[entry]
+            else guess
+            for entry, guess in guesses.items()
+        }
+        return updated, float(np.mean(scores or [0]))
+
+    def _estimated(self, entry: Entry, counts: Floats) -> Floats:
+        layout = self.layouts[entry]
+        if entry.category == "noun":
+            return layout.normalised(counts + 1e-6)
+        return layout.normalised(_blurred(counts, layout) + _PRIOR_EXAMPLES * self.backgrounds[entry])
+
+    def _meaning(self, entry: Entry, guess: Guess) -> Meaning | Noun:
+        if entry.category == "noun":
+            return self.noun(guess)
+        condition = placeholder(entry, sees_two=entry.category == "adverb")
+        if entry.category != "verb":
+            return Meaning(condition, sees_verb=entry.category == "adverb", is_known=False)
+        names = phase_names([State(timing, {}) for timing in guess.timings])
+        phases = (
+            Phase(name, timing, Repeat(condition, _LEAST_STEPS, None))
+            for name, timing in zip(names, guess.timings, strict=True)
+        )
+        return Meaning(automaton_of(Series(tuple(phases))), is_known=False)
+
+
+def _blurred(counts: Floats, layout: Layout) -> Floats:
+    """Each bin lends a little to its neighbours."""
+    flow = _BLUR * np.diff(counts, axis=1)
+    flow[:, [own.start - 1 for own in layout.slices.values() if own.start]] = 0
+    return np.asarray(counts + np.diff(flow, axis=1, prepend=0, append=0))

@@ -1,0 +1,121 @@
+"""Examples as lattices, in which the scores of the words being learned can be changed and their use counted."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from pysentrack.detections import Floats, Integers
+from pysentrack.lattice import Lattice, Path, Posteriors, forward_backward_batch, viterbi_batch
+from pysentrack.lexicon import Lexicon
+from pysentrack.lexicon.automaton import Condition
+from pysentrack.lexicon.formula import apply, present
+from pysentrack.scene import scene_of
+from pysentrack.tasks.ground import Grounding, ground
+from pysentrack.tasks.learning.bins import Bins
+from pysentrack.tasks.learning.corpus import Example
+from pysentrack.tasks.query import plan_of
+from pysentrack.vocabulary import Entry
+
+_AT_ONCE = 128
+
+
+def placeholder(entry: Entry, *, sees_two: bool = False) -> Condition:
+    """True wherever the word's boxes are present."""
+    return Condition(apply("min", present(0), present(1)) if sees_two or len(entry.roles) == 2 else present(0))
+
+
+class Use(NamedTuple):
+    """One word of one lesson."""
+
+    entry: Entry
+    check: int
+    rows: csr_array
+    """(choices, bins) for each step and choice of boxes."""
+    places: Integers
+    """(states, choices) where their scores lie in the check's table, flattened."""
+
+
+class Lesson:
+    def __init__(self, example: Example, grounding: Grounding, bins: Bins, learning: Iterable[Entry]) -> None:
+        self.example, self._grounding, self.lattice = example, grounding, grounding.lattice()
+        words, plan = example.reading.words, grounding.plan
+        checks = (
+            (index, check.word)
+            for index, check in enumerate(plan.checks)
+            if check.word is not None and check.phase_names
+        )
+        self.uses = [
+            self._use(words[word].entry, index, bins) for index, word in checks if words[word].entry in learning
+        ]
+
+    def set_scores(self, use: Use, scores: Floats) -> None:
+        """(states, choices)"""
+        self._grounding.scores[self._grounding.plan.checks[use.check].table].ravel()[use.places] = scores
+
+    def set_odds(self, use: Use, initial: Floats, transitions: Floats) -> None:
+        words, axis = list(self.lattice.words), self.axis(use)
+        words[axis] = words[axis]._replace(initial=initial, transition=transitions)
+        self.lattice = self.lattice._replace(words=words)
+
+    def axis(self, use: Use) -> int:
+        return self._grounding.plan.checks[use.check].axis
+
+    def counts(self, use: Use, posteriors: Posteriors) -> Floats:
+        """(states, bins) expected."""
+        return np.asarray((use.rows.T @ posteriors.terms[use.check].ravel()[use.places].T).T)
+
+    def visited(self, use: Use, path: Path) -> list[csr_array]:
+        """For each state, the rows of the steps in which the path was judged by it."""
+        plan = self._grounding.plan
+        check, table = plan.checks[use.check], self._grounding.scores[plan.checks[use.check].table]
+        steps = np.flatnonzero(check.judged[path.states[check.axis]])
+        boxes = [*(path.detections[one, steps] for one in plan.tables[check.table].participants), 0][:2]
+        flat = np.ravel_multi_index((steps, check.rows[path.states[check.axis, steps]], *boxes), table.shape)
+        return [use.rows[np.flatnonzero(np.isin(own, flat))] for own in use.places]
+
+    def _use(self, entry: Entry, index: int, bins: Bins) -> Use:
+        grounding = self._grounding
+        check = grounding.plan.checks[index]
+        table, participants = grounding.scores[check.table], grounding.plan.tables[check.table].participants
+        rows = [check.rows[check.judged & (check.phases == phase)][0] for phase in range(len(check.phase_names))]
+        kept = np.isfinite(table[:, rows[0]])
+        step, first, second = np.nonzero(kept)
+        places = np.array([np.ravel_multi_index((step, row, first, second), table.shape) for row in rows])
+        slots, order = [grounding.slots[one] for one in participants], tuple(map(participants.index, check.arguments))
+        return Use(entry, index, bins.rows(bins.layout(entry), grounding.scene, slots, order, kept), places)
+
+
+def lessons_of(
+    examples: Iterable[Example], lexicon: Lexicon, bins: Bins, learning: Mapping[Entry, object]
+) -> list[Lesson]:
+    """Less those in whose clips some noun has no candidate."""
+    lessons = []
+    for example in examples:
+        scene = scene_of(example.clip, lexicon.zones, frame_by_frame=lexicon.whole_clip)
+        if len(scene.times) and (grounding := ground(plan_of(example.reading, lexicon), scene, 0, len(scene.times))):
+            lessons.append(Lesson(example, grounding, bins, learning))
+    return lessons
+
+
+def summed(lessons: Sequence[Lesson], threads: int) -> Iterator[tuple[Lesson, Posteriors]]:
+    """Each that has a path."""
+    for some in _batches(lessons):
+        found = zip(some, forward_backward_batch(_lattices(some), threads), strict=True)
+        yield from ((lesson, own) for lesson, own in found if own.log_score > -np.inf)
+
+
+def aligned(lessons: Sequence[Lesson], threads: int) -> Iterator[tuple[Lesson, Path]]:
+    """Each that has a path."""
+    for some in _batches(lessons):
+        found = zip(some, viterbi_batch(_lattices(some), threads), strict=True)
+        yield from ((lesson, own) for lesson, own in found if own.score > -np.inf)
+
+
+def _batches(lessons: Sequence[Lesson]) -> Iterator[Sequence[Lesson]]:
+    return (lessons[first : first + _AT_ONCE] for first in range(0, len(lessons), _AT_ONCE))
+
+
+def _lattices(lessons: Sequence[Lesson]) -> list[Lattice]:
+    return [lesson.lattice for lesson in lessons]

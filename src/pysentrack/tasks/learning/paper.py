@@ -1,0 +1,145 @@
+"""The paper's own setting: Table 8's models, by maximum likelihood from a random start (section 4.2)."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import msgspec
+import numpy as np
+from sklearn.metrics import precision_recall_curve
+
+from pysentrack.lattice import Lattice, forward_backward_batch
+from pysentrack.lexicon import Lexicon, Meaning
+from pysentrack.lexicon.automaton import fully_connected
+from pysentrack.lexicon.learned import extended
+from pysentrack.lexicon.models import Calibration, Learned, Model, State
+from pysentrack.scene import Noun, scene_of
+from pysentrack.tasks.learning.bins import Bins, rounded
+from pysentrack.tasks.learning.corpus import Corpus, Example
+from pysentrack.tasks.learning.lessons import lessons_of, placeholder, summed
+from pysentrack.tasks.learning.negatives import one_word_away
+from pysentrack.tasks.learning.record import record
+from pysentrack.tasks.learning.stages import Stages
+from pysentrack.tasks.occurrences import best_occurrence
+from pysentrack.tasks.query import plan_of
+from pysentrack.vocabulary import Entry
+
+ANY_BOX = Noun(others=1, prior=0)
+ITERATIONS = 20
+_STATES = {"verb": 3, "adverb": 3, "motion preposition": 3}
+_NEGATIVES_OF_A_CAPTION = 3
+
+
+class Markov(msgspec.Struct):
+    initial: list[float]
+    transitions: list[list[float]]
+    outputs: list[list[float]]
+    """(states, bins)"""
+
+
+class Step(msgspec.Struct):
+    models: list[Markov]
+    """In the order of the corpus's words."""
+    likelihood: float
+    """The log of the training set's, under the models from which these were re-estimated."""
+
+
+class PaperTrainer:
+    def __init__(self, corpus: Corpus, threads: int) -> None:
+        self.corpus, self.threads, self.entries = corpus, threads, list(corpus.words)
+        clips = dict.fromkeys(example.clip for example in corpus.examples)
+        self.bins = Bins("paper", [scene_of(clip, frame_by_frame=True) for clip in clips], ANY_BOX, self.entries)
+        meanings = {entry: ANY_BOX if entry.category == "noun" else self._unknown(entry) for entry in self.entries}
+        self.lessons = lessons_of(corpus.true, corpus.base.with_words(meanings), self.bins, corpus.words)
+        alone = forward_backward_batch([Lattice(lesson.lattice.trackers) for lesson in self.lessons], threads)
+        self._tracks_alone = {lesson: own.log_score for lesson, own in zip(self.lessons, alone, strict=True)}
+
+    def learn(self, seed: int, stages: Stages) -> Learned:
+        random, curve = np.random.default_rng(seed), []
+        step = Step([self.random_model(entry, random) for entry in self.entries], 0)
+        for number in range(1, ITERATIONS + 1):
+            step = stages.run(f"Baum-Welch, iteration {number}", Step, partial(self.iterate, step.models))
+            curve.append(step.likelihood)
+        learned = self.recorded(dict(zip(self.entries, step.models, strict=True)), curve)
+        negatives = one_word_away(self.corpus, _NEGATIVES_OF_A_CAPTION, random)
+        return stages.run("Calibrating", Learned, lambda: self.calibrated(learned, [*self.corpus.examples, *negatives]))
+
+    def random_model(self, entry: Entry, random: np.random.Generator) -> Markov:
+        states, layout = _STATES.get(entry.category, 1), self.bins.layout(entry)
+        transitions = random.uniform(0.5, 1, (states, states)) + states * np.identity(states)
+        outputs = layout.normalised(random.uniform(0.5, 1, (states, sum(layout.sizes))))
+        return Markov(
+            [1 / states] * states, (transitions / transitions.sum(axis=1, keepdims=True)).tolist(), outputs.tolist()
+        )
+
+    def iterate(self, models: Sequence[Markov]) -> Step:
+        """The re-estimation formulas of section 4.2. What no path visits stays as it was."""
+        now = {
+            entry: tuple(map(np.array, msgspec.structs.astuple(own)))
+            for entry, own in zip(self.entries, models, strict=True)
+        }
+        counts = {entry: [np.zeros_like(table) for table in own] for entry, own in now.items()}
+        with np.errstate(divide="ignore"):
+            logs = {entry: [np.log(table) for table in own] for entry, own in now.items()}
+        for lesson in self.lessons:
+            for use in lesson.uses:
+                lesson.set_odds(use, *logs[use.entry][:2])
+                lesson.set_scores(use, (use.rows @ logs[use.entry][2].T).T)
+        likelihood = 0.0
+        for lesson, posteriors in summed(self.lessons, self.threads):
+            likelihood += posteriors.log_score - self._tracks_alone[lesson]
+            for use in lesson.uses:
+                found = (
+                    posteriors.states[lesson.axis(use)][0],
+                    posteriors.transitions[lesson.axis(use)],
+                    lesson.counts(use, posteriors),
+                )
+                for total, own in zip(counts[use.entry], found, strict=True):
+                    total += own
+        return Step([self._estimated(entry, counts[entry], now[entry]) for entry in self.entries], likelihood)
+
+    def recorded(self, models: Mapping[Entry, Markov], curve: Sequence[float] = ()) -> Learned:
+        def model(entry: Entry, own: Markov) -> Model:
+            states = [State("during", self.bins.layout(entry).split(np.array(row))) for row in own.outputs]
+            return Model(
+                self.corpus.words[entry],
+                0,
+                rounded(np.array(own.initial)),
+                [rounded(np.array(row)) for row in own.transitions],
+                states,
+            )
+
+        learned = record(self.corpus, self.bins, [model(*pair) for pair in models.items()], {"Baum-Welch": list(curve)})
+        return msgspec.structs.replace(learned, calibration=Calibration(0, 1))
+
+    def calibrated(self, learned: Learned, examples: Sequence[Example]) -> Learned:
+        """As in section 5.5, the threshold is the one with the best F1 on the training set."""
+        lexicon = extended(self.corpus.base, learned)
+        fits = np.array([fit_of(example, lexicon, self.threads) for example in examples])
+        truth, fits = np.array([example.holds for example in examples])[np.isfinite(fits)], fits[np.isfinite(fits)]
+        if not truth.any():
+            return learned
+        precision, recall, thresholds = precision_recall_curve(truth, fits)
+        best = np.argmax(precision[:-1] * recall[:-1] / np.maximum(precision[:-1] + recall[:-1], 1e-9))
+        threshold = (thresholds[best] + (thresholds[best - 1] if best else thresholds[0] - 1)) / 2
+        return msgspec.structs.replace(
+            learned, calibration=Calibration(float(threshold), max(float(fits[truth].std()) / 2, 0.01))
+        )
+
+    def _unknown(self, entry: Entry) -> Meaning:
+        return Meaning(fully_connected([placeholder(entry)] * _STATES.get(entry.category, 1)), is_known=False)
+
+    def _estimated(self, entry: Entry, counts: Sequence[np.ndarray], before: Sequence[np.ndarray]) -> Markov:
+        with np.errstate(invalid="ignore"):
+            shares = [table / table.sum(axis=-1, keepdims=True) for table in counts[:2]]
+            shares.append(self.bins.layout(entry).normalised(counts[2]))
+        return Markov(*(np.where(np.isnan(new), old, new).tolist() for new, old in zip(shares, before, strict=True)))
+
+
+def fit_of(example: Example, lexicon: Lexicon, threads: int) -> float:
+    """Section 5.5's score, as a log."""
+    senses = {entry.sense: entry for entry in lexicon.entries}
+    words = tuple(replace(word, entry=senses[word.entry.sense]) for word in example.reading.words)
+    plan = plan_of(replace(example.reading, words=words), lexicon)
+    found = best_occurrence(plan, scene_of(example.clip, frame_by_frame=True), threads)
+    return -np.inf if found is None or found.fit is None else found.fit

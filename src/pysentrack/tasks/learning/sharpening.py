@@ -1,0 +1,152 @@
+"""From Baum-Welch's models to tests with thresholds, by mining the paths on which they go wrong."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import log_expit
+
+from pysentrack.detections import Floats
+from pysentrack.lexicon.learned import verb_pattern
+from pysentrack.lexicon.models import State
+from pysentrack.tasks.learning.contrast import Case, Test, Unit, fitted
+from pysentrack.tasks.learning.corpus import Example
+from pysentrack.tasks.learning.generative import Generative, Guess, Guesses
+from pysentrack.tasks.learning.lessons import Lesson, aligned, lessons_of, placeholder
+from pysentrack.vocabulary import Entry
+
+_TEMPER = 0.7
+_MARGIN = 3.0
+"""The evidence that nine true examples in ten start with, and the most that the weakest of them are left with."""
+_BACKGROUND_CASES, _OF_THE_BACKGROUND = 300, 0.3
+_SHARE_OF_ITS_USUAL_STEPS, _FEWEST_STEPS, _MOST_STEPS = 0.4, 2, 8
+
+
+class Sharpened(NamedTuple):
+    tests: dict[Entry, Test]
+    curve: list[float]
+    errors: dict[Entry, float]
+    """For each verb, the mean of its shares of true sentences that fail and of false ones that hold."""
+
+
+def least_steps(guess: Guess) -> list[int]:
+    return [
+        int(
+            np.clip(
+                round(_SHARE_OF_ITS_USUAL_STEPS * usual),
+                _FEWEST_STEPS,
+                _MOST_STEPS if timing == "during" else _FEWEST_STEPS,
+            )
+        )
+        for timing, usual in zip(guess.timings, guess.durations, strict=True)
+    ]
+
+
+class Sharpener:
+    def __init__(self, trainer: Generative, guesses: Guesses, taught: Sequence[Lesson]) -> None:
+        """`taught` are the true lessons that Baum-Welch ended on."""
+        self.trainer, self.guesses = trainer, guesses
+        self.examples: dict[Unit, list[Floats]] = defaultdict(list)
+        trainer.score(taught, guesses)
+        for lesson, path in aligned(taught, trainer.threads):
+            for use in (use for use in lesson.uses if use.entry.category != "noun"):
+                for state, rows in enumerate(lesson.visited(use, path)):
+                    self.examples[use.entry, state] += [_mean(rows)] if rows.shape[0] else []
+        self.priors = {entry: self._prior(entry) for entry in guesses if entry.category != "noun"}
+
+    def run(self, sentences: Sequence[Example], rounds: int) -> Sharpened:
+        """Each round finds the best path of each sentence, true or false, as `track` would, and fits the tests anew."""
+        lessons, tests, curve = self._lessons(sentences), self.priors, []
+        cases = list(self._standing_cases())
+        for _ in range(rounds):
+            mined = self._mined(lessons, tests)
+            cases += [case for _, case in mined if not case.holds]
+            tests, quality = fitted(self.priors, [*cases, *(case for _, case in mined if case.holds)])
+            curve.append(quality)
+        tests = {entry: self._tightened(entry, test) for entry, test in tests.items()}
+        wrong: dict[tuple[Entry, bool], list[float]] = defaultdict(list)
+        for verb, case in self._mined(lessons, tests):
+            weakest = min(
+                (
+                    tests[entry].weights[state] @ row + tests[entry].biases[state]
+                    for (entry, state), row in case.factors
+                ),
+                default=0,
+            )
+            wrong[verb, case.holds].append(float((weakest > 0) != case.holds))
+        errors = {
+            entry: float(np.mean([np.mean(wrong[entry, holds] or [holds]) for holds in (True, False)]))
+            for entry in tests
+        }
+        return Sharpened(tests, curve, errors)
+
+    def _prior(self, entry: Entry) -> Test:
+        weights = _TEMPER * self.trainer.evidence(entry, self.guesses[entry])
+        return Test(weights, _MARGIN - self._weakest(entry, weights))
+
+    def _weakest(self, entry: Entry, weights: Floats) -> Floats:
+        """For each state, the evidence that nine of its examples in ten reach."""
+        return np.array(
+            [
+                np.quantile([own @ row for row in self.examples[entry, state]] or [_MARGIN], 0.1)
+                for state, own in enumerate(weights)
+            ]
+        )
+
+    def _tightened(self, entry: Entry, test: Test) -> Test:
+        """Where no false sentence came near, a word still covers only what is like its examples."""
+        return test._replace(biases=np.minimum(test.biases, 2 * _MARGIN - self._weakest(entry, test.weights)))
+
+    def _standing_cases(self) -> Iterator[Case]:
+        """Each word's examples. A modifier is false of its rivals' examples, and mostly of the background."""
+        for (entry, state), rows in self.examples.items():
+            yield from (Case([((entry, state), row)], holds=True) for row in rows)
+            if entry.category == "verb":
+                continue
+            rivals = [
+                row
+                for (other, _), own in self.examples.items()
+                if other != entry and other.sense[1:] == entry.sense[1:]
+                for row in own
+            ]
+            yield from (Case([((entry, 0), row)], False, min(len(rows) / len(rivals), 1)) for row in rivals)
+            background = self.trainer.bins.background_rows(self.trainer.layouts[entry])
+            some = background[:: 1 + background.shape[0] // _BACKGROUND_CASES].toarray()
+            yield from (Case([((entry, 0), row)], False, _OF_THE_BACKGROUND * len(rows) / len(some)) for row in some)
+
+    def _lessons(self, sentences: Sequence[Example]) -> list[Lesson]:
+        lexicon, verbs = self.trainer.lexicon(self.guesses), {}
+        for entry, guess in self.guesses.items():
+            if entry.category == "verb":
+                states = [
+                    State(timing, {}, steps) for timing, steps in zip(guess.timings, least_steps(guess), strict=True)
+                ]
+                verbs[entry] = replace(
+                    lexicon.meaning(entry), pattern=verb_pattern([placeholder(entry)] * len(states), states)
+                )
+        return lessons_of(sentences, lexicon.with_words(verbs), self.trainer.bins, self.priors)
+
+    def _mined(self, lessons: Sequence[Lesson], tests: Mapping[Entry, Test]) -> list[tuple[Entry, Case]]:
+        for lesson in lessons:
+            for use in lesson.uses:
+                weights, biases = tests[use.entry]
+                # The small cost of a step keeps a path as short as it may be.
+                lesson.set_scores(use, log_expit(use.rows @ weights.T + biases).T - 0.05)
+        found = []
+        for lesson, path in aligned(lessons, self.trainer.threads):
+            reading = lesson.example.reading
+            factors = [
+                ((use.entry, state), _mean(rows))
+                for use in lesson.uses
+                for state, rows in enumerate(lesson.visited(use, path))
+                if rows.shape[0]
+            ]
+            found.append((reading.words[reading.clauses[0].head].entry, Case(factors, lesson.example.holds)))
+        return found
+
+
+def _mean(rows: csr_array) -> Floats:
+    return np.asarray(np.bincount(rows.indices, minlength=rows.shape[1]) / rows.shape[0])
