@@ -143,6 +143,19 @@ class Clip:
         columns = {name: column[rows] for name in names if (column := getattr(self, name)) is not None}
         return replace(self, offsets=np.searchsorted(rows, self.offsets), **columns)
 
+    def between(self, start: float, end: float) -> Self:
+        """Only the frames of these seconds."""
+        first, last = np.searchsorted(self.times, start), np.searchsorted(self.times, end, side="right")
+        kept, camera = self.keeping(np.arange(self.offsets[first], self.offsets[last])), self.camera
+        own = slice(first, last)
+        return replace(
+            kept,
+            frames=self.frames[own],
+            times=self.times[own],
+            offsets=kept.offsets[first : last + 1],
+            camera=None if camera is None else camera[own],
+        )
+
     def retimed(self, fps: float) -> Self:
         """The same frames, had the footage been shot at another rate."""
         fps = detections.frame_rate(fps, self.name)

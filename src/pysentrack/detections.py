@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -85,6 +86,12 @@ def picture_size(size: tuple[int, int] | None, name: str) -> tuple[int, int] | N
     if min(width, height) < 1:
         raise InputError(f"{name}: size is {size!r}; give the picture's (width, height) in pixels")
     return width, height
+
+
+def size_from(text: str, place: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d{1,9})\s*[xX\N{MULTIPLICATION SIGN},]\s*(\d{1,9})\s*", text)):
+        raise InputError(f"{place} is {text!r}; give the width and height in pixels, as in 640x480")
+    return int(found[1]), int(found[2])
 
 
 def frame_numbers(frames: Floats, where: Where) -> Integers:

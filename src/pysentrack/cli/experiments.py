@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from pysentrack.cli.console import complain, say
 from pysentrack.cli.options import Json, Seed, Threads
+from pysentrack.errors import InputError
 
 Clips = Annotated[int, Option(min=12, help="The number of clips. Each of the paper's corpora has 94.")]
 
@@ -18,7 +19,7 @@ class Corpus(StrEnum):
 
 
 class Experiment(StrEnum):
-    INFERENCE, GENERATION = auto(), auto()
+    INFERENCE, GENERATION, ACQUISITION = auto(), auto(), auto()
 
 
 def simulate(
@@ -44,15 +45,23 @@ def reproduce(
     clips: Clips = 94,
     seed: Seed = 1000,
     json: Json = False,
+    render: Annotated[Path | None, Option(metavar="OUT", help="Plot acquisition's ROC curves (.png, .svg).")] = None,
     threads: Threads = None,
 ) -> None:
     """Run one of the paper's experiments on simulated clips, and print our figures beside its own."""
     from pysentrack.cli.reports import columns
+    from pysentrack.experiments.acquisition import acquisition
     from pysentrack.experiments.generation import generation
     from pysentrack.experiments.inference import inference
+    from pysentrack.render.plots import require_plottable
     from pysentrack.threads import thread_count
 
+    if render:
+        if experiment != Experiment.ACQUISITION:
+            raise InputError(f"{experiment} has nothing to plot; leave out --render")
+        require_plottable(render)
     runs = {
+        Experiment.ACQUISITION: lambda: acquisition(clips, seed, thread_count(threads), render),
         Experiment.INFERENCE: lambda: inference(clips, seed),
         Experiment.GENERATION: lambda: generation(clips, seed, thread_count(threads)),
     }

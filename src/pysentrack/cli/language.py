@@ -1,10 +1,14 @@
 """`parse` and `words`."""
 
 import json as json_text
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 from pysentrack.cli.console import say
 from pysentrack.cli.options import Json, LexiconName, Sentence
+from pysentrack.errors import InputError
 
 if TYPE_CHECKING:
     from pysentrack.language import Reading
@@ -23,7 +27,14 @@ def parse(sentence: Sentence, *, json: Json = False, lexicon: LexiconName = "eve
         say(_as_json(reading) if json else "\n" * (number > 1) + heading + _as_text(reading))
 
 
-def words(*, json: Json = False, lexicon: LexiconName = "everyday") -> None:
+def words(
+    *,
+    json: Json = False,
+    lexicon: LexiconName = "everyday",
+    render: Annotated[
+        Path | None, Option(metavar="OUT", help="Plot the learned words and their learning curves (.png, .svg, .pdf).")
+    ] = None,
+) -> None:
     """List a lexicon's words and what they mean."""
     from textwrap import fill
     from typing import get_args
@@ -32,7 +43,16 @@ def words(*, json: Json = False, lexicon: LexiconName = "everyday") -> None:
     from pysentrack.lexicon import load_lexicon
     from pysentrack.vocabulary import Category
 
-    entries = load_lexicon(lexicon).entries
+    loaded = load_lexicon(lexicon)
+    entries = loaded.entries
+    if render:
+        from pysentrack.render import plots
+        from pysentrack.render.words import words_figure
+
+        if not loaded.recipe.learned:
+            raise InputError(f"{lexicon} has no learned words to plot; give a file that `pysentrack learn` wrote")
+        plots.require_plottable(render)
+        plots.save(words_figure(loaded.recipe.learned), render)
     if json:
         for entry in entries:
             say(
@@ -45,9 +65,10 @@ def words(*, json: Json = False, lexicon: LexiconName = "everyday") -> None:
     for category in get_args(Category):
         own = [entry for entry in entries if entry.category == category]
         glossed = [
-            (entry.word + " X" * (len(entry.roles) - 1), entry.gloss)
+            ("" if number else entry.word + " X" * (len(entry.roles) - 1), line)
             for entry in own
             if entry.gloss or category != "noun"
+            for number, line in enumerate(entry.gloss.split("\n"))
         ]
         lines = [f"{category}s".capitalize(), *columns(glossed, indent=2)]
         if category == "noun":

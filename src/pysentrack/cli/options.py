@@ -1,13 +1,10 @@
 """The arguments and options that several commands share."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
-
-from pysentrack.errors import InputError
 
 if TYPE_CHECKING:
     from pysentrack.clip import Clip
@@ -40,8 +37,6 @@ class Loader:
         return load(path, fps=self.fps, size=self.sides(), detector=self.detector, rate=self.rate, threads=self.threads)
 
     def sides(self) -> tuple[int, int] | None:
-        if self.size is None:
-            return None
-        if not (found := re.fullmatch(r"\s*(\d+)\s*[xX\N{MULTIPLICATION SIGN},]\s*(\d+)\s*", self.size)):
-            raise InputError(f"--size is {self.size!r}; give the width and height in pixels, as in 640x480")
-        return int(found[1]), int(found[2])
+        from pysentrack.detections import size_from
+
+        return None if self.size is None else size_from(self.size, "--size")

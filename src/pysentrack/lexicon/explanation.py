@@ -21,17 +21,17 @@ def gloss(model: Model, learned: Learned, features: Mapping[str, Feature]) -> st
         )
     told = [_of_state(state, learned, features) for state in model.states]
     if len(told) > 1:
-        names = phase_names(model.states) if learned.method == "everyday" else state_names(len(told))
-        told = [f"{name}: {text}" for name, text in zip(names, told, strict=True)]
-    return named("; ".join(told))
+        told = [f"{name}: {text}" for name, text in zip(names_of_states(model, learned), told, strict=True)]
+    return named("\n".join(told))
 
 
 def named(text: str) -> str:
     return text.replace(MARKS[0], "the first").replace(MARKS[1], "X")
 
 
-def state_names(count: int) -> list[str]:
-    return [f"state {number}" for number in range(1, count + 1)]
+def names_of_states(model: Model, learned: Learned) -> list[str]:
+    numbered = [f"state {number}" for number in range(1, len(model.states) + 1)]
+    return numbered if learned.method == "paper" else phase_names(model.states)
 
 
 def phase_names(states: Sequence[State]) -> list[str]:
@@ -43,15 +43,17 @@ def phase_names(states: Sequence[State]) -> list[str]:
     ]
 
 
-def phrase(feature: Feature, cuts: Sequence[float], chances: Sequence[float], background: Sequence[float]) -> str:
-    """The one of a feature's phrases that its bins have most gained on the background."""
+def phrase(
+    feature: Feature, cuts: Sequence[float], chances: Sequence[float], background: Sequence[float]
+) -> str | None:
+    """The one of a feature's phrases whose bins have most gained on the background. None if two have gained alike."""
     gains, phrases = np.subtract(chances, background), feature.phrases
-    if len(phrases) == len(gains):
-        return phrases[gains.argmax()]
-    # A feature with a sign has a cut at 0, with a neutral bin to either side.
-    borders = [cuts.index(0), cuts.index(0) + 2] if len(phrases) == 3 and 0 in cuts else [max(len(gains) // 3, 1)]
-    groups = np.split(gains, borders)
-    return phrases[min(int(np.argmax([group.sum() for group in groups])), len(phrases) - 1)]
+    if len(phrases) != len(gains):
+        # A feature with a sign has a cut at 0, with a neutral bin to either side.
+        borders = [cuts.index(0), cuts.index(0) + 2] if len(phrases) == 3 and 0 in cuts else [max(len(gains) // 3, 1)]
+        gains = np.array([group.sum() for group in np.split(gains, borders)])
+    *_, second, best = np.argsort(gains, kind="stable")
+    return None if gains[second] > gains[best] / 3 else phrases[min(best, len(phrases) - 1)]
 
 
 def divergence(chances: Sequence[float], others: Sequence[float]) -> float:
@@ -61,8 +63,14 @@ def divergence(chances: Sequence[float], others: Sequence[float]) -> float:
 
 
 def telling_features(state: State, learned: Learned) -> list[str]:
-    """Those in which the state differs most from the background first."""
-    return sorted(state.outputs, key=lambda name: -divergence(state.outputs[name], learned.background[name]))
+    """Those that do most to tell the state from the background first."""
+    return sorted(state.outputs, key=lambda name: -_worth(state, name, learned))
+
+
+def _worth(state: State, name: str, learned: Learned) -> float:
+    if name not in state.weights:
+        return divergence(state.outputs[name], learned.background[name])
+    return float(np.subtract(state.outputs[name], learned.background[name]) @ state.weights[name])
 
 
 def _of_state(state: State, learned: Learned, features: Mapping[str, Feature]) -> str:
@@ -71,4 +79,4 @@ def _of_state(state: State, learned: Learned, features: Mapping[str, Feature]) -
         for name in telling_features(state, learned)
         if divergence(state.outputs[name], learned.background[name]) > _TELLING
     )
-    return ", ".join(list(dict.fromkeys(phrases))[:_MOST_PHRASES]) or "anything"
+    return ", ".join(list(dict.fromkeys(filter(None, phrases)))[:_MOST_PHRASES]) or "anything"

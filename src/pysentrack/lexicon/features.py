@@ -10,7 +10,7 @@ from pysentrack.lexicon.automaton import MARKS
 from pysentrack.lexicon.definitions import Definitions
 from pysentrack.lexicon.expressions import Box
 from pysentrack.lexicon.formula import Formula, apply, constant
-from pysentrack.lexicon.models import Method
+from pysentrack.lexicon.models import Learned, Method
 from pysentrack.lexicon.syntax import Source, parse
 
 
@@ -23,6 +23,10 @@ class Feature(NamedTuple):
 def definitions_for(method: Method) -> list[str]:
     text = files("pysentrack.grammars").joinpath(f"features/{method}.lexicon").read_text(encoding="utf-8")
     return [line for line in text.splitlines() if line and not line.startswith("#")]
+
+
+def features_in(learned: Learned) -> dict[str, Feature]:
+    return features_of(Source("the learned lexicon's features", "\n".join(learned.features)))
 
 
 @lru_cache(maxsize=8)

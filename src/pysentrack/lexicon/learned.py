@@ -1,6 +1,7 @@
 """Learned models as meanings, which the tasks then treat like any others."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
@@ -21,11 +22,10 @@ from pysentrack.lexicon.automaton import (
     bridged,
     fully_connected,
 )
-from pysentrack.lexicon.features import Feature, features_of, looked_up
+from pysentrack.lexicon.features import Feature, features_in, looked_up
 from pysentrack.lexicon.formula import Formula, apply, constant, present
 from pysentrack.lexicon.lexicon import Lexicon, Meaning, Odds, usual_interest
 from pysentrack.lexicon.models import LABEL, Learned, Model, State
-from pysentrack.lexicon.syntax import Source
 from pysentrack.scene import Noun
 
 LEAST_CHANCE = 1e-4
@@ -38,7 +38,7 @@ _LAPSE_STEPS = 5
 
 
 def extended(base: Lexicon, learned: Learned) -> Lexicon:
-    features = features_of(Source(f"the features of {base.name}", "\n".join(learned.features)))
+    features = features_in(learned)
     for name in sorted(learned.cuts.keys() - features.keys()):
         raise InputError(f"{base.name} is damaged: it does not define the feature {name}; restore it or learn it again")
     meaning_of = _graded_meaning if learned.method == "paper" else _sharp_meaning
@@ -50,6 +50,11 @@ def extended(base: Lexicon, learned: Learned) -> Lexicon:
     return replace(base.without_words() if learned.alone else base, calibration=learned.calibration).with_words(
         meanings, unlearned
     )
+
+
+def noun_of(labels: Sequence[str], chances: Sequence[float], least: float = _LIKELY) -> Noun:
+    pairs = zip(labels, chances, strict=True)
+    return Noun(tuple((label, 1.0) for label, chance in pairs if chance >= least * max(chances)))
 
 
 def verb_pattern(conditions: list[Condition], states: list[State]) -> Automaton:
@@ -73,9 +78,7 @@ def verb_pattern(conditions: list[Condition], states: list[State]) -> Automaton:
 
 def _sharp_meaning(model: Model, learned: Learned, features: dict[str, Feature]) -> Meaning | Noun:
     if model.listed.category == "noun":
-        chances = model.states[0].outputs[LABEL]
-        pairs = zip(learned.labels, chances, strict=True)
-        return Noun(tuple((label, 1.0) for label, chance in pairs if chance >= _LIKELY * max(chances)))
+        return noun_of(learned.labels, model.states[0].outputs[LABEL])
     conditions = [_condition(state, learned, features) for state in model.states]
     category, arity = model.listed.category, model.listed.arity
     return Meaning(
@@ -93,7 +96,12 @@ def _condition(state: State, learned: Learned, features: dict[str, Feature]) -> 
         terms.append(looked_up(features[name].formula, learned.cuts[name], weights))
         usual = float(np.dot(weights, state.outputs[name]))
         phrase = explanation.phrase(features[name], learned.cuts[name], state.outputs[name], learned.background[name])
-        requirements.append(Requirement(f"that {phrase}", _margin(apply("subtract", terms[-1], constant(usual - 1)))))
+        requirements.append(
+            Requirement(
+                f"that {phrase or 'they do as in its examples'}",
+                _margin(apply("subtract", terms[-1], constant(usual - 1))),
+            )
+        )
     evidence = reduce(partial(apply, "add"), terms)
     there = [present(argument) for argument in range(2) if evidence.uses >> argument & 1]
     return Condition(reduce(partial(apply, "min"), there, _margin(evidence)), tuple(requirements))

@@ -1,6 +1,6 @@
 """A corpus built as the second of Yu et al. (2015) was: their section 5.1 and Tables 2 and 3."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import cycle, permutations, product
 
 import numpy as np
@@ -61,9 +61,9 @@ def true_sentences(take: Take) -> list[Sketch]:
     return [one for plain in bare for one in _modified(plain, present) if verdict(take, one) == Verdict.TRUE]
 
 
-def captions(take: Take, count: int, random: np.random.Generator) -> list[Sketch]:
+def captions(take: Take, count: int, random: np.random.Generator, but: Collection[Sketch] = ()) -> list[Sketch]:
     """Some true sentences, in which each kind of modifier is about as likely as none."""
-    true = true_sentences(take)
+    true = [one for one in true_sentences(take) if one not in but]
     kinds = [(one.verb, bool(one.adverb), bool(one.motion), len(one.everyone())) for one in true]
     weights = np.array([1 / kinds.count(kind) for kind in kinds])
     return [

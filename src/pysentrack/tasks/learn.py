@@ -6,6 +6,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import get_args
 
+from threadpoolctl import threadpool_limits
+
 from pysentrack.errors import InputError
 from pysentrack.files import require_writable
 from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
@@ -39,7 +41,8 @@ def learn(
         require_writable(Path(checkpoint))
     corpus = Reader(words, kept).corpus(checked_pairs(pairs), load_lexicon(method))
     settings = int(seed), method, list(corpus.words.values()), corpus.unlearned, corpus.base.recipe, bool(kept)
-    with announcing("Learning") as announce:
+    # Threads inside BLAS would only spin, and could change the order of a sum.
+    with announcing("Learning") as announce, threadpool_limits(1, "blas"):
         stages = Stages(
             None if checkpoint is None else Path(checkpoint), fingerprint(corpus.examples, *settings), announce
         )

@@ -13,14 +13,13 @@ from scipy.sparse import csr_array
 from scipy.special import expit, log_expit
 
 from pysentrack.detections import Floats
+from pysentrack.tasks.learning.corpus import USUAL_DOUBT
 from pysentrack.vocabulary import Entry
 
 Unit = tuple[Entry, int]
 """A word's state."""
 
-_DOUBT = 0.02
-"""The chance that an example's label is wrong, which bounds what one example can cost."""
-_STIFFNESS, _STIFFNESS_OF_A_BIAS = 1.5, 0.02
+_STIFFNESS, _STIFFNESS_OF_A_BIAS = 2.5, 0.05
 
 
 class Case(NamedTuple):
@@ -29,6 +28,7 @@ class Case(NamedTuple):
     factors: Sequence[tuple[Unit, Floats]]
     holds: bool
     weight: float = 1
+    doubt: float = USUAL_DOUBT
 
 
 class Test(NamedTuple):
@@ -62,14 +62,16 @@ def fitted(priors: Mapping[Entry, Test], cases: Sequence[Case]) -> tuple[dict[En
     owners = np.repeat(np.arange(len(cases)), [len(case.factors) for case in cases])
     holds, weights = np.array([case.holds for case in cases]), np.array([case.weight for case in cases])
 
+    doubts = np.array([case.doubt for case in cases])
+
     def chances(evidence: Floats) -> tuple[Floats, Floats]:
         true = np.exp(np.bincount(owners, log_expit(evidence)))
-        return true, _DOUBT + (1 - 2 * _DOUBT) * np.where(holds, true, 1 - true)
+        return true, doubts + (1 - 2 * doubts) * np.where(holds, true, 1 - true)
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
         evidence, change = matrix @ parameters, parameters - centre
         true, right = chances(evidence)
-        slopes = weights * (1 - 2 * _DOUBT) * np.where(holds, -true, true) / right
+        slopes = weights * (1 - 2 * doubts) * np.where(holds, -true, true) / right
         gradient = matrix.T @ (slopes[owners] * expit(-evidence)) + stiffness * change
         return float((stiffness * change**2).sum() / 2 - (weights * np.log(right)).sum()), gradient
 

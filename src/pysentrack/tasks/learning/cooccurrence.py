@@ -20,7 +20,7 @@ def label_chances(corpus: Corpus, labels: Sequence[str]) -> dict[Entry, Floats]:
     uses = list(
         dict.fromkeys(
             (clip, word.entry)
-            for clip, reading, _ in corpus.true
+            for clip, reading, *_ in corpus.true
             for word in reading.words
             if word.entry.category == "noun"
         )

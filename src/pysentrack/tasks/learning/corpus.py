@@ -18,6 +18,8 @@ from pysentrack.vocabulary import Category, Entry, normalise
 
 Words = Mapping[str, str] | str | os.PathLike[str] | None
 
+USUAL_DOUBT = 0.02
+
 _ARITIES: dict[Category, tuple[int, ...]] = {"verb": (2, 1), "preposition": (2,), "motion preposition": (2,)}
 _SPELLINGS: dict[str, tuple[Category, tuple[int, ...]]] = {
     **{category: (category, _ARITIES.get(category, (1,))) for category in get_args(Category)},
@@ -42,6 +44,8 @@ class Example(NamedTuple):
     clip: Clip
     reading: Reading
     holds: bool = True
+    doubt: float = USUAL_DOUBT
+    """The chance that `holds` is wrong, which bounds what one example can cost."""
 
 
 @dataclass(frozen=True)

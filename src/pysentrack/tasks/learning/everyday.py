@@ -6,6 +6,7 @@ from functools import partial
 import msgspec
 import numpy as np
 
+from pysentrack.detections import Floats
 from pysentrack.lexicon.automaton import Timing
 from pysentrack.lexicon.models import Learned, Model, State
 from pysentrack.scene import scene_of
@@ -25,20 +26,22 @@ from pysentrack.vocabulary import Entry
 # Each state of a restart's verbs, and whether it starts by favouring motion (1), stillness (-1) or neither.
 SHAPES: dict[str, tuple[tuple[Timing, int], ...]] = {
     "a lasting relation": (("during", 0),),
-    "a movement": (("during", 1),),
     "a movement between rests": (("before", -1), ("during", 1), ("after", -1)),
     "two movements between rests": (("before", -1), ("during", 1), ("during", 1), ("after", -1)),
 }
 _ITERATIONS, _ROUNDS = 5, 3
 _CHANGES = 3
-_COST_OF_A_STATE = 0.01
+_COST_OF_A_STATE, _WORTH_OF_A_SHAPE = 0.005, 0.04
+"""In shares of sentences wrong. A verb that stands out from the rests around it knows when it starts and ends."""
+_STANDS_OUT, _A_REAL_MOVEMENT = 0.4, 3.5
 
 
 class Run(msgspec.Struct):
     guesses: list[Guess]
     """In the order of the corpus's words."""
     curve: list[float]
-    errors: list[float] = []
+    errors: list[list[float]] = []
+    """For each word, with its rests and without."""
 
 
 class EverydayTrainer:
@@ -77,10 +80,14 @@ class EverydayTrainer:
             for entry in self.entries
         }
         run, lessons = self._trained(simple, start)
-        errors = (
-            Sharpener(self.trainer, dict(zip(self.entries, run.guesses, strict=True)), lessons).run(contrasts, 1).errors
-        )
-        return Run(run.guesses, run.curve, [errors.get(entry, 0) for entry in self.entries])
+        errors = []
+        for needs_rests in (True, False)[: len(SHAPES[shape])]:
+            guesses = {
+                entry: msgspec.structs.replace(own, needs_rests=needs_rests)
+                for entry, own in zip(self.entries, run.guesses, strict=True)
+            }
+            errors.append(Sharpener(self.trainer, guesses, lessons).run(contrasts, 1).errors)
+        return Run(run.guesses, run.curve, [[own.get(entry, 0) for own in errors] for entry in self.entries])
 
     def _start(self, entry: Entry, shape: str, random: np.random.Generator) -> Guess:
         layout, states = (
@@ -88,10 +95,7 @@ class EverydayTrainer:
             SHAPES[shape] if entry.category == "verb" else SHAPES["a lasting relation"],
         )
         outputs = self.trainer.backgrounds[entry] * random.uniform(0.97, 1, (len(states), sum(layout.sizes)))
-        for name in {"stir", "speed"} & set(layout.names):
-            for row, (_, taste) in zip(outputs, states, strict=True):
-                own = row[layout.slices[name]]
-                own *= np.exp(4 * taste * (np.arange(len(own)) >= len(own) / 3))
+        outputs *= np.exp(4 * np.outer([taste for _, taste in states], self._moving(entry)))
         return Guess([timing for timing, _ in states], layout.normalised(outputs).tolist(), [1] * len(states))
 
     def _trained(self, examples: Sequence[Example], guesses: Guesses) -> tuple[Run, list[Lesson]]:
@@ -103,18 +107,54 @@ class EverydayTrainer:
 
     def _best(self, index: int, runs: Sequence[Run]) -> Guess:
         """A verb from the restart in which it best tells true from false, and other words from the best of all."""
-        if self.entries[index].category != "verb":
-            return min(runs, key=lambda run: sum(run.errors)).guesses[index]
-        return min(
-            runs, key=lambda run: run.errors[index] + _COST_OF_A_STATE * len(run.guesses[index].timings)
-        ).guesses[index]
+        entry = self.entries[index]
+        if entry.category != "verb":
+            return min(runs, key=lambda run: sum(map(min, run.errors))).guesses[index]
+        options = [
+            (error, msgspec.structs.replace(run.guesses[index], needs_rests=needs_rests))
+            for run in runs
+            for needs_rests, error in zip((True, False), run.errors[index], strict=False)
+        ]
+        return min(options, key=lambda option: option[0] + self._cost(entry, option[1]))[1]
+
+    def _cost(self, entry: Entry, guess: Guess) -> float:
+        """Rests and a second movement must be borne out by the examples."""
+        claims = (self._stands_out, self._reverses)[: max(len(guess.timings) - 2, 0)]
+        return _COST_OF_A_STATE * len(guess.tested()) + _WORTH_OF_A_SHAPE * sum(
+            -1 if claim(entry, guess) else 1 for claim in claims
+        )
+
+    def _reverses(self, entry: Entry, guess: Guess) -> bool:
+        """Whether some feature with a sign has one in the first movement and the other in the second."""
+        signs = [
+            np.array(guess.outputs)[1:3, own]
+            @ np.sign(np.arange(own.stop - own.start) - (own.stop - own.start - 1) / 2)
+            for name, own in self.trainer.layouts[entry].slices.items()
+            if 0 in self.bins.cuts[name]
+        ]
+        return min(guess.durations[1:3]) > _A_REAL_MOVEMENT and any(
+            first * second < -_STANDS_OUT for first, second in signs
+        )
+
+    def _stands_out(self, entry: Entry, guess: Guess) -> bool:
+        """Whether things move much more in its action than in its rests."""
+        motion = np.array(guess.outputs) @ self._moving(entry)
+        return bool(motion[1:-1].min() - motion[[0, -1]].max() > _STANDS_OUT)
+
+    def _moving(self, entry: Entry) -> Floats:
+        """1 for the bins of the word's feature of speed that are not its lowest."""
+        layout = self.trainer.layouts[entry]
+        marks = np.zeros(sum(layout.sizes))
+        for own in (layout.slices[name] for name in layout.names if name in ("stir", "speed")):
+            marks[own.start + (own.stop - own.start + 2) // 3 : own.stop] = 1
+        return marks
 
     def _finished(self, run: Run, sentences: Sequence[Example], curves: dict[str, list[float]]) -> Learned:
         guesses = dict(zip(self.entries, run.guesses, strict=True))
         sharpened = Sharpener(self.trainer, guesses, self.trainer.lessons(self.corpus.true, guesses)).run(
             sentences, _ROUNDS
         )
-        models = [self._model(entry, guess, sharpened.tests.get(entry)) for entry, guess in guesses.items()]
+        models = [self._model(entry, guess.trimmed(), sharpened.tests.get(entry)) for entry, guess in guesses.items()]
         every = {**curves, "Contrast": sharpened.curve}
         return record(self.corpus, self.bins, models, {name: rounded(np.array(own)) for name, own in every.items()})
 

@@ -10,6 +10,7 @@ from pysentrack.detections import Floats
 from pysentrack.lexicon import Lexicon, Meaning
 from pysentrack.lexicon.automaton import Phase, Repeat, Series, Timing, automaton_of
 from pysentrack.lexicon.explanation import phase_names
+from pysentrack.lexicon.learned import noun_of
 from pysentrack.lexicon.models import State
 from pysentrack.scene import Noun
 from pysentrack.tasks.learning.bins import Bins, Layout
@@ -20,7 +21,7 @@ from pysentrack.vocabulary import Entry
 _LEAST_STEPS = 3
 _INDEPENDENT_FEATURES = 6
 """A word's features repeat one another, so together they count as no more than so many."""
-_OF_A_NOUN = 0.2
+_OF_A_NOUN, _BENEFIT_OF_THE_DOUBT = 0.2, 2
 _PRIOR_EXAMPLES, _BLUR, _UNIFORM_SHARE = 0.3, 0.04, 0.2
 _CANDIDATE = 0.03
 """The chance that a label needs for its things to be tried as a noun's."""
@@ -34,6 +35,20 @@ class Guess(msgspec.Struct):
     """(states, bins)"""
     durations: list[float]
     """For each state, the steps that it lasts on average."""
+    needs_rests: bool = True
+    """If not, its `before` and `after` only find where its examples begin and end."""
+
+    def tested(self) -> list[int]:
+        """The states that become the word's."""
+        return [index for index, timing in enumerate(self.timings) if self.needs_rests or timing == "during"]
+
+    def trimmed(self) -> "Guess":
+        kept = self.tested()
+        return Guess(
+            [self.timings[one] for one in kept],
+            [self.outputs[one] for one in kept],
+            [self.durations[one] for one in kept],
+        )
 
 
 Guesses = Mapping[Entry, Guess]
@@ -59,10 +74,6 @@ class Generative:
             np.log(outputs / self.backgrounds[entry]) * min(_INDEPENDENT_FEATURES / len(self.layouts[entry].names), 1)
         )
 
-    def noun(self, guess: Guess) -> Noun:
-        pairs = zip(self.bins.labels, guess.outputs[0], strict=True)
-        return Noun(tuple((label, 1.0) for label, chance in pairs if chance >= _CANDIDATE * max(guess.outputs[0])))
-
     def lexicon(self, guesses: Guesses) -> Lexicon:
         return self.corpus.base.with_words({entry: self._meaning(entry, guess) for entry, guess in guesses.items()})
 
@@ -78,7 +89,7 @@ class Generative:
     def iterate(self, lessons: Sequence[Lesson], guesses: Guesses) -> tuple[dict[Entry, Guess], float]:
         """The new guesses, and the mean log odds of a caption under the old ones.
 
-        Each caption counts once however long its event, and for less if its word plainly does not fit it.
+        Each caption counts once however long its event, and for less if one of its words plainly does not fit it.
         """
         self.score(lessons, guesses)
         evidence = {entry: self.evidence(entry, guess) for entry, guess in guesses.items()}
@@ -87,15 +98,21 @@ class Generative:
         scores = []
         for lesson, posteriors in summed(lessons, self.threads):
             scores.append(posteriors.log_score)
+            shares, trust = [], 1.0
             for use in lesson.uses:
                 own = lesson.counts(use, posteriors)
-                lengths = np.maximum(own.sum(axis=1) / len(self.layouts[use.entry].names), 1e-9)
-                own /= lengths[:, None]
-                counts[use.entry] += own * expit(2 + (own * evidence[use.entry]).sum())
-                steps[use.entry].append(lengths)
+                steps[use.entry].append(np.maximum(own.sum(axis=1) / len(self.layouts[use.entry].names), 1e-9))
+                shares.append(own / steps[use.entry][-1][:, None])
+                fit = (shares[-1] * evidence[use.entry]).sum() / (_OF_A_NOUN if use.entry.category == "noun" else 1)
+                trust = min(trust, expit(_BENEFIT_OF_THE_DOUBT + fit))
+            for use, own in zip(lesson.uses, shares, strict=True):
+                counts[use.entry] += trust * own
         updated = {
             entry: Guess(
-                guess.timings, self._estimated(entry, counts[entry]).tolist(), np.median(steps[entry], axis=0).tolist()
+                guess.timings,
+                self._estimated(entry, counts[entry]).tolist(),
+                np.median(steps[entry], axis=0).tolist(),
+                guess.needs_rests,
             )
             if steps[entry]
             else guess
@@ -111,7 +128,7 @@ class Generative:
 
     def _meaning(self, entry: Entry, guess: Guess) -> Meaning | Noun:
         if entry.category == "noun":
-            return self.noun(guess)
+            return noun_of(self.bins.labels, guess.outputs[0], _CANDIDATE)
         condition = placeholder(entry, sees_two=entry.category == "adverb")
         if entry.category != "verb":
             return Meaning(condition, sees_verb=entry.category == "adverb", is_known=False)

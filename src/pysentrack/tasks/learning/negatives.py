@@ -14,6 +14,7 @@ from pysentrack.tasks.learning.corpus import Corpus, Example
 from pysentrack.vocabulary import Entry
 
 Option = TypeVar("Option")
+_DOUBT = 0.2
 
 
 def bare(example: Example) -> Example:
@@ -30,12 +31,12 @@ def against_verbs(corpus: Corpus, changes: int, random: np.random.Generator) -> 
     """For each bare caption its swap, and some with another verb or with another noun of the clip's captions."""
     true = list(dict.fromkeys(map(bare, corpus.true)))
     nouns: dict[object, dict[Entry, None]] = {}
-    for clip, reading, _ in corpus.true:
+    for clip, reading, *_ in corpus.true:
         nouns.setdefault(clip, {}).update(
             dict.fromkeys(word.entry for word in reading.words if word.entry.category == "noun")
         )
     made: list[Example] = []
-    for clip, reading, _ in true:
+    for clip, reading, *_ in true:
         verb, named = (
             reading.words[reading.clauses[0].head].entry,
             [word.entry for word in reading.words if word.entry.category == "noun"],
@@ -53,7 +54,7 @@ def against_verbs(corpus: Corpus, changes: int, random: np.random.Generator) -> 
             readings += [_simple(verb, own) for own in (named[::-1], *_some(renamed, changes, random))]
         made += [Example(clip, one) for one in readings]
     said = set(true)
-    return [example._replace(holds=False) for example in dict.fromkeys(made) if example not in said]
+    return [example._replace(holds=False, doubt=_DOUBT) for example in dict.fromkeys(made) if example not in said]
 
 
 def one_word_away(corpus: Corpus, count: int, random: np.random.Generator) -> list[Example]:

@@ -1,4 +1,8 @@
-"""The paper's own setting: Table 8's models, by maximum likelihood from a random start (section 4.2)."""
+"""The paper's own setting: Table 8's models, by maximum likelihood (section 4.2).
+
+The paper does not say how it starts. From wholly random models every noun ends up naming the person, who is in every
+clip, so here the nouns start from co-occurrence.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,6 +19,7 @@ from pysentrack.lexicon.learned import extended
 from pysentrack.lexicon.models import Calibration, Learned, Model, State
 from pysentrack.scene import Noun, scene_of
 from pysentrack.tasks.learning.bins import Bins, rounded
+from pysentrack.tasks.learning.cooccurrence import label_chances
 from pysentrack.tasks.learning.corpus import Corpus, Example
 from pysentrack.tasks.learning.lessons import lessons_of, placeholder, summed
 from pysentrack.tasks.learning.negatives import one_word_away
@@ -25,7 +30,7 @@ from pysentrack.tasks.query import plan_of
 from pysentrack.vocabulary import Entry
 
 ANY_BOX = Noun(others=1, prior=0)
-ITERATIONS = 20
+ITERATIONS = 12
 _STATES = {"verb": 3, "adverb": 3, "motion preposition": 3}
 _NEGATIVES_OF_A_CAPTION = 3
 
@@ -56,7 +61,14 @@ class PaperTrainer:
 
     def learn(self, seed: int, stages: Stages) -> Learned:
         random, curve = np.random.default_rng(seed), []
-        step = Step([self.random_model(entry, random) for entry in self.entries], 0)
+        nouns = label_chances(self.corpus, self.bins.labels)
+        start = (
+            Markov([1], [[1]], [(0.9 * nouns[entry] + 0.1 / len(nouns[entry])).tolist()])
+            if entry in nouns
+            else self.random_model(entry, random)
+            for entry in self.entries
+        )
+        step = Step(list(start), 0)
         for number in range(1, ITERATIONS + 1):
             step = stages.run(f"Baum-Welch, iteration {number}", Step, partial(self.iterate, step.models))
             curve.append(step.likelihood)
@@ -66,10 +78,12 @@ class PaperTrainer:
 
     def random_model(self, entry: Entry, random: np.random.Generator) -> Markov:
         states, layout = _STATES.get(entry.category, 1), self.bins.layout(entry)
-        transitions = random.uniform(0.5, 1, (states, states)) + states * np.identity(states)
+        transitions = np.triu(random.uniform(0.5, 1, (states, states))) + states * np.identity(states)
         outputs = layout.normalised(random.uniform(0.5, 1, (states, sum(layout.sizes))))
         return Markov(
-            [1 / states] * states, (transitions / transitions.sum(axis=1, keepdims=True)).tolist(), outputs.tolist()
+            [1.0, *[0.0] * (states - 1)],
+            (transitions / transitions.sum(axis=1, keepdims=True)).tolist(),
+            outputs.tolist(),
         )
 
     def iterate(self, models: Sequence[Markov]) -> Step:

@@ -14,7 +14,7 @@ def record(corpus: Corpus, bins: Bins, models: Sequence[Model], curves: dict[str
     uses = Counter(word.entry for example in corpus.true for word in example.reading.words)
     with_a_path = {
         reading.words[reading.clauses[word.clause].head].entry
-        for _, reading, _ in corpus.true
+        for _, reading, *_ in corpus.true
         for word in reading.words
         if word.entry.category == "motion preposition"
     }

@@ -10,8 +10,11 @@ from scipy.sparse import csr_array
 from scipy.special import log_expit
 
 from pysentrack.detections import Floats
-from pysentrack.lexicon.learned import verb_pattern
+from pysentrack.lexicon import Meaning
+from pysentrack.lexicon.learned import noun_of, verb_pattern
 from pysentrack.lexicon.models import State
+from pysentrack.scene import Noun
+from pysentrack.tasks.learning.bins import Layout
 from pysentrack.tasks.learning.contrast import Case, Test, Unit, fitted
 from pysentrack.tasks.learning.corpus import Example
 from pysentrack.tasks.learning.generative import Generative, Guess, Guesses
@@ -19,7 +22,9 @@ from pysentrack.tasks.learning.lessons import Lesson, aligned, lessons_of, place
 from pysentrack.vocabulary import Entry
 
 _TEMPER = 0.7
-_MARGIN = 3.0
+_OF_A_REST = 0.5
+_STRANGENESS = (0, 0.7, 2.5, 4)
+_MARGIN, _WIDEST_MARGIN = 3.0, 4.0
 """The evidence that nine true examples in ten start with, and the most that the weakest of them are left with."""
 _BACKGROUND_CASES, _OF_THE_BACKGROUND = 300, 0.3
 _SHARE_OF_ITS_USUAL_STEPS, _FEWEST_STEPS, _MOST_STEPS = 0.4, 2, 8
@@ -48,13 +53,18 @@ def least_steps(guess: Guess) -> list[int]:
 class Sharpener:
     def __init__(self, trainer: Generative, guesses: Guesses, taught: Sequence[Lesson]) -> None:
         """`taught` are the true lessons that Baum-Welch ended on."""
-        self.trainer, self.guesses = trainer, guesses
+        self.trainer, self.guesses = trainer, {entry: guess.trimmed() for entry, guess in guesses.items()}
         self.examples: dict[Unit, list[Floats]] = defaultdict(list)
+        self.rests: dict[Entry, list[Floats]] = defaultdict(list)
         trainer.score(taught, guesses)
         for lesson, path in aligned(taught, trainer.threads):
             for use in (use for use in lesson.uses if use.entry.category != "noun"):
+                guess = guesses[use.entry]
                 for state, rows in enumerate(lesson.visited(use, path)):
-                    self.examples[use.entry, state] += [_mean(rows)] if rows.shape[0] else []
+                    if rows.shape[0] and state in guess.tested():
+                        self.examples[use.entry, guess.tested().index(state)].append(_mean(rows))
+                    if rows.shape[0] and guess.timings[state] != "during":
+                        self.rests[use.entry].append(_mean(rows))
         self.priors = {entry: self._prior(entry) for entry in guesses if entry.category != "noun"}
 
     def run(self, sentences: Sequence[Example], rounds: int) -> Sharpened:
@@ -85,26 +95,29 @@ class Sharpener:
 
     def _prior(self, entry: Entry) -> Test:
         weights = _TEMPER * self.trainer.evidence(entry, self.guesses[entry])
+        for state, least in enumerate(self._weakest(entry, weights)):
+            if sound := [row for row in self.examples[entry, state] if weights[state] @ row > least - _MARGIN]:
+                weights[state] -= _strangeness(np.array(sound), self.trainer.layouts[entry])
         return Test(weights, _MARGIN - self._weakest(entry, weights))
 
     def _weakest(self, entry: Entry, weights: Floats) -> Floats:
-        """For each state, the evidence that nine of its examples in ten reach."""
-        return np.array(
-            [
-                np.quantile([own @ row for row in self.examples[entry, state]] or [_MARGIN], 0.1)
-                for state, own in enumerate(weights)
-            ]
+        """For each state, about what nine examples in ten reach. It is judged from the middle, past wrong captions."""
+        evidence = (
+            [own @ row for row in self.examples[entry, state]] or [_MARGIN] for state, own in enumerate(weights)
         )
+        return np.array([np.quantile(own, (0.25, 0.5)) @ (2, -1) for own in evidence])
 
     def _tightened(self, entry: Entry, test: Test) -> Test:
         """Where no false sentence came near, a word still covers only what is like its examples."""
-        return test._replace(biases=np.minimum(test.biases, 2 * _MARGIN - self._weakest(entry, test.weights)))
+        return test._replace(biases=np.minimum(test.biases, _WIDEST_MARGIN - self._weakest(entry, test.weights)))
 
     def _standing_cases(self) -> Iterator[Case]:
-        """Each word's examples. A modifier is false of its rivals' examples, and mostly of the background."""
+        """Each word's examples. An action is false of the rests around it, and a modifier of its rivals' examples."""
         for (entry, state), rows in self.examples.items():
             yield from (Case([((entry, state), row)], holds=True) for row in rows)
             if entry.category == "verb":
+                is_action = self.guesses[entry].timings[state] == "during"
+                yield from (Case([((entry, state), row)], False, _OF_A_REST) for row in self.rests[entry] if is_action)
                 continue
             rivals = [
                 row
@@ -118,16 +131,18 @@ class Sharpener:
             yield from (Case([((entry, 0), row)], False, _OF_THE_BACKGROUND * len(rows) / len(some)) for row in some)
 
     def _lessons(self, sentences: Sequence[Example]) -> list[Lesson]:
-        lexicon, verbs = self.trainer.lexicon(self.guesses), {}
+        lexicon, final = self.trainer.lexicon(self.guesses), dict[Entry, Meaning | Noun]()
         for entry, guess in self.guesses.items():
+            if entry.category == "noun":
+                final[entry] = noun_of(self.trainer.bins.labels, guess.outputs[0])
             if entry.category == "verb":
                 states = [
                     State(timing, {}, steps) for timing, steps in zip(guess.timings, least_steps(guess), strict=True)
                 ]
-                verbs[entry] = replace(
+                final[entry] = replace(
                     lexicon.meaning(entry), pattern=verb_pattern([placeholder(entry)] * len(states), states)
                 )
-        return lessons_of(sentences, lexicon.with_words(verbs), self.trainer.bins, self.priors)
+        return lessons_of(sentences, lexicon.with_words(final), self.trainer.bins, self.priors)
 
     def _mined(self, lessons: Sequence[Lesson], tests: Mapping[Entry, Test]) -> list[tuple[Entry, Case]]:
         for lesson in lessons:
@@ -144,8 +159,26 @@ class Sharpener:
                 for state, rows in enumerate(lesson.visited(use, path))
                 if rows.shape[0]
             ]
-            found.append((reading.words[reading.clauses[0].head].entry, Case(factors, lesson.example.holds)))
+            found.append(
+                (
+                    reading.words[reading.clauses[0].head].entry,
+                    Case(factors, lesson.example.holds, doubt=lesson.example.doubt),
+                )
+            )
         return found
+
+
+def _strangeness(examples: Floats, layout: Layout) -> Floats:
+    """For each bin, a cost that grows with its distance from those that the examples use.
+
+    Without it, twenty features that fit would outvote the two which say that the thing fell and did not rise.
+    """
+    used = examples.mean(axis=0) >= max(0.01, 0.3 / len(examples))
+    places = (np.arange(len(used))[own] for own in layout.slices.values())
+    distances = [
+        np.abs(own[:, None] - own[used[own]]).min(axis=1, initial=len(own)) * used[own].any() for own in places
+    ]
+    return np.asarray(np.take(_STRANGENESS, np.concatenate(distances), mode="clip"), float)
 
 
 def _mean(rows: csr_array) -> Floats:

@@ -48,7 +48,7 @@ class Stages:
 
 def fingerprint(examples: Iterable[Example], *settings: object) -> str:
     digest, seen = hashlib.sha256(msgspec.json.encode([version("pysentrack"), *settings])), dict[int, int]()
-    for clip, reading, holds in examples:
+    for clip, reading, holds, _ in examples:
         if id(clip) not in seen:
             arrays = (clip.times, clip.offsets, clip.boxes, clip.scores, clip.classes, clip.flow, clip.camera)
             for array in (*arrays, clip.hue, clip.saturation, clip.brightness):

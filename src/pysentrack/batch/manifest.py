@@ -1,0 +1,70 @@
+"""A table of clips and sentences, with what is known of each pair."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from pysentrack.detections import frame_rate, size_from
+from pysentrack.errors import InputError
+from pysentrack.formats.table import Column, Table, read_table
+
+_COLUMNS = (
+    Column("clip", ("video", "file", "path")),
+    Column("sentence", ("caption", "query", "text")),
+    Column("holds", ("truth",), required=False),
+    Column("size", ("resolution",), required=False),
+    *(Column(name, numeric=True, required=False) for name in ("fps", "start", "end")),
+)
+_TRUTHS = {"": None} | dict.fromkeys(("yes", "y", "true", "t", "1", "1.0"), True)
+_TRUTHS |= dict.fromkeys(("no", "n", "false", "f", "0", "0.0"), False)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A clip's file, and what the file may not say."""
+
+    path: Path
+    fps: float | None
+    size: tuple[int, int] | None
+
+
+@dataclass(frozen=True)
+class Row:
+    where: str
+    clip: str
+    """As the manifest spells it."""
+    source: Source
+    sentence: str
+    holds: bool | None
+    span: tuple[float, float] | None
+    """Seconds."""
+
+
+def read_manifest(path: Path, fps: float | None = None, size: tuple[int, int] | None = None) -> list[Row]:
+    """Its paths are relative to it. `fps` and `size` are for the rows that give none."""
+    table = read_table(path, _COLUMNS)
+    if not len(table.lines):
+        raise InputError(f"{path} has a header and no rows; give each a clip and a sentence")
+    return [_row(table, index, fps, size) for index in range(len(table.lines))]
+
+
+def _row(table: Table, index: int, fps: float | None, size: tuple[int, int] | None) -> Row:
+    where = table.where(index)
+    clip, sentence, holds, sides = (
+        table.texts[name][index] if name in table.texts else "" for name in ("clip", "sentence", "holds", "size")
+    )
+    rate, start, end = (
+        float(table.numbers[name][index]) if name in table.numbers else math.nan for name in ("fps", "start", "end")
+    )
+    if not clip:
+        raise InputError(f"{where}: the clip is missing; give its path")
+    if holds.casefold() not in _TRUTHS:
+        raise InputError(f"{where}: holds is {holds[:40]!r}; give yes or no, or leave it empty")
+    if math.isnan(start) != math.isnan(end) or start > end:
+        raise InputError(f"{where}: start is {start:g} and end is {end:g}; give both in seconds, in order, or neither")
+    source = Source(
+        table.path.parent / Path(clip.replace("\\", "/")).expanduser(),
+        fps if math.isnan(rate) else frame_rate(rate, where),
+        size_from(sides, f"{where}: size") if sides else size,
+    )
+    return Row(where, clip, source, sentence, _TRUTHS[holds.casefold()], None if math.isnan(start) else (start, end))

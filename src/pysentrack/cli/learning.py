@@ -1,0 +1,110 @@
+"""`learn`."""
+
+from collections.abc import Sequence
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from pysentrack.cli.console import complain
+from pysentrack.cli.options import DEFAULT_RATE, Detector, Fps, Loader, Rate, Seed, Size, Threads
+from pysentrack.errors import InputError, UnknownWordError
+
+if TYPE_CHECKING:
+    from pysentrack.batch.manifest import Row
+    from pysentrack.tasks.learning.corpus import Pair, Reader
+
+_CONTEXT = 1.0
+"""Seconds that are kept to either side of a row's start and end."""
+_MOST_FAULTS = 20
+
+
+class Method(StrEnum):
+    EVERYDAY, PAPER = auto(), auto()
+
+
+def learn(
+    pairs: Annotated[Path, Argument(metavar="PAIRS.csv", help="A table with the columns clip and sentence.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="LEXICON", help="The JSON file to write.")],
+    *,
+    words: Annotated[Path | None, Option(metavar="WORDS.csv", help="A table of new words: word, category.")] = None,
+    keep: Annotated[
+        str | None, Option(metavar="NAME", help="A lexicon, such as everyday, whose words stay as they are.")
+    ] = None,
+    method: Annotated[Method, Option(help="What learns best, or the paper's exact setting.")] = Method.EVERYDAY,
+    seed: Seed = 0,
+    fps: Fps = None,
+    size: Size = None,
+    detector: Detector = None,
+    rate: Rate = DEFAULT_RATE,
+    threads: Threads = None,
+) -> None:
+    """Learn what words mean from clips paired with sentences. If it is stopped, the same command goes on from there."""
+    from pysentrack.batch.manifest import read_manifest
+    from pysentrack.files import require_writable
+    from pysentrack.tasks import learn as task
+    from pysentrack.tasks.learning.corpus import Reader
+
+    loader, kept = Loader(fps, size, detector, rate, threads), task.checked_settings(seed, keep, method)
+    rows = read_manifest(pairs, fps, loader.sides())
+    if output.suffix.lower() not in ("", ".json"):
+        raise InputError(f"cannot write a lexicon to {output}; end its name with .json")
+    require_writable(output, [pairs, *filter(None, [words]), *(row.source.path for row in rows)])
+    _check(rows, Reader(words, kept), has_own_labels=detector is not None)
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    lexicon = task.learn(
+        _loaded(rows, loader),
+        words,
+        seed,
+        keep=kept,
+        method="paper" if method == Method.PAPER else "everyday",
+        checkpoint=checkpoint,
+        threads=threads,
+    )
+    lexicon.save(output)
+    checkpoint.unlink(missing_ok=True)
+    complain(f"wrote {output}; `pysentrack words --lexicon {output}` explains what was learned")
+
+
+def _check(rows: Sequence["Row"], reader: "Reader", *, has_own_labels: bool) -> None:
+    """All the faults that can be seen before minutes of detection. Only a word may yet turn out to be a label."""
+    from pysentrack.loading import is_detections_file
+
+    faults, entries = [], reader.entries()[1]
+    for row in rows:
+        if not row.source.path.exists():
+            faults.append(f"{row.where}: there is no file {row.source.path}; paths are relative to the table")
+        try:
+            reader.reading(row.sentence, row.where, entries)
+        except InputError as error:
+            if not (isinstance(error, UnknownWordError) and (has_own_labels or is_detections_file(row.source.path))):
+                faults.append(str(error))
+    for fault in faults[: min(len(faults) - 1, _MOST_FAULTS)]:
+        complain(fault)
+    if faults:
+        raise InputError(faults[-1])
+
+
+def _loaded(rows: Sequence["Row"], loader: Loader) -> list["Pair"]:
+    from pysentrack.loading import load
+    from pysentrack.progress import tracked
+    from pysentrack.tasks.learning.corpus import Pair
+
+    firsts, clips = {row.source: row for row in reversed(rows)}, {}
+    for source, row in tracked(reversed(firsts.items()), "Loading", len(firsts)):
+        try:
+            clips[source, None] = load(
+                source.path,
+                fps=source.fps,
+                size=source.size,
+                detector=loader.detector,
+                rate=loader.rate,
+                threads=loader.threads,
+            )
+        except InputError as error:
+            raise InputError(f"{row.where}: {error}") from None
+    parts = {(row.source, row.span): clips[row.source, None] for row in rows}
+    for (source, span), clip in parts.items():
+        parts[source, span] = clip.between(span[0] - _CONTEXT, span[1] + _CONTEXT) if span else clip
+    return [Pair(parts[row.source, row.span], row.sentence, row.holds is not False, row.where) for row in rows]
