@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import cv2
+import pushing
 import pytest
 import videos
 from boxes import clip_of, lift
@@ -212,3 +213,28 @@ def test_a_simulated_corpus_can_be_asked_its_own_sentences(run, corpus):
 def test_reproduce_marks_its_figures_as_simulated(run):
     outcome = run("reproduce", "inference", "--clips", "12")
     assert all(text in outcome.out for text in ("SIMULATED", "paper (real)", "72.0%", "Equation 4"))
+
+
+def write_pairs(*extra):
+    Path("data").mkdir()
+    for number, (clip, _) in enumerate(pushing.examples("pushed", 6)):
+        write_csv(clip, f"data/{number}.csv")
+    rows = [f"{number}.csv;{pushing.SENTENCE};;0;9" for number in range(6)]
+    Path("data/pairs.csv").write_text("\n".join(["Clip;Sentence;Holds;Start;End", *rows, *extra]))
+    Path("words.csv").write_text("word,category\ndaxed,Transitive verb\n")
+
+
+def test_learn_writes_a_lexicon_that_the_other_commands_take(run):
+    write_pairs("0.csv;The suitcase daxed the person.;no")
+    assert run("learn", "data/pairs.csv", "-o", "mine.json", "--words", "words.csv", "--keep", "everyday").status == 0
+    assert sorted(path.name for path in Path().glob("mine*")) == ["mine.json"]
+    assert run("track", "data/1.csv", "Someone daxed a bag", "--lexicon", "mine.json").status == 0
+    assert "daxed X" in run("words", "--lexicon", "mine.json", "--render", "words.png").out
+    assert cv2.imread("words.png") is not None
+
+
+def test_learn_names_every_faulty_row_before_it_trains(run):
+    write_pairs("gone.csv;A person daxed a bag.", "0.csv;Person the daxed.")
+    outcome = run("learn", "data/pairs.csv", "-o", "mine.json", "--words", "words.csv")
+    assert [line.split(": ")[1] for line in outcome.err.splitlines()] == [f"data/pairs.csv, line {n}" for n in (8, 9)]
+    assert (outcome.status, list(Path().glob("mine*"))) == (2, [])

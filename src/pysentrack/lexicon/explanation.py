@@ -6,9 +6,11 @@ import numpy as np
 
 from pysentrack.lexicon.automaton import MARKS
 from pysentrack.lexicon.features import Feature
-from pysentrack.lexicon.models import LABEL, Learned, Model, State
+from pysentrack.lexicon.models import LABEL, STANDING, Learned, Model, State
 
 _MOST_PHRASES = 3
+_OF_A_STANDING_FACT = 0.2
+"""What a verb's sizes and places are worth in the telling, beside its motion."""
 _TELLING = 0.2
 """The nats by which a feature must differ from the background to be worth a mention."""
 
@@ -64,7 +66,9 @@ def divergence(chances: Sequence[float], others: Sequence[float]) -> float:
 
 def telling_features(state: State, learned: Learned) -> list[str]:
     """Those that do most to tell the state from the background first."""
-    return sorted(state.outputs, key=lambda name: -_worth(state, name, learned))
+    return sorted(
+        state.outputs, key=lambda name: -_worth(state, name, learned) * (_OF_A_STANDING_FACT if name in STANDING else 1)
+    )
 
 
 def _worth(state: State, name: str, learned: Learned) -> float:

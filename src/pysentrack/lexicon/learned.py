@@ -35,6 +35,8 @@ _LIKELY = 0.25
 _HALF_SURE = 6.0
 """The weight of evidence that makes a margin of a half."""
 _LAPSE_STEPS = 5
+_OF_A_TAUGHT_VERB = 10
+"""Its interest beside the kept ones: whoever taught it wants to hear of it."""
 
 
 def extended(base: Lexicon, learned: Learned) -> Lexicon:
@@ -83,7 +85,13 @@ def _sharp_meaning(model: Model, learned: Learned, features: dict[str, Feature])
     category, arity = model.listed.category, model.listed.arity
     return Meaning(
         verb_pattern(conditions, model.states) if category == "verb" else conditions[0],
-        interest=constant(usual_interest("verb", 2) if category == "adverb" else usual_interest(category, arity)),
+        interest=constant(
+            usual_interest("verb", 2)
+            if category == "adverb"
+            else usual_interest(category, arity)
+            if learned.alone or category != "verb"
+            else _OF_A_TAUGHT_VERB
+        ),
         takes=1 if model.goes_places and arity == 2 else None,
         sees_verb=category == "adverb",
     )

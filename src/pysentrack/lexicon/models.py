@@ -12,6 +12,8 @@ Method = Literal["everyday", "paper"]
 Chances = list[Annotated[float, Meta(ge=0, le=1)]]
 LABEL = "label"
 """The one feature of a noun."""
+STANDING = ("gap", "distance", "side", "level", "footing", "bulk", "stature", "usual_side", "usual_footing")
+"""The features of two boxes that do not tell of motion."""
 
 _ROLES: dict[Category, tuple[tuple[Role, ...], ...]] = {
     "verb": (("agent",), ("patient",)),

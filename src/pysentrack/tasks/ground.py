@@ -107,6 +107,10 @@ class Grounding:
             terms.append(Term(arguments, (check.axis,), table if len(arguments) == 2 else table[..., 0], (check.rows,)))
         return Lattice(self._trackers, words, terms)
 
+    def tracks_alone(self) -> Lattice:
+        """Equation 15: every collection of tracks that are never absent, with no words."""
+        return Lattice([Tracker(np.asarray(own)[:, 1:], np.asarray(edges)[:, 1:, 1:]) for own, edges in self._trackers])
+
     def occurrence(self, path: Path) -> Occurrence | None:
         if path.score == -np.inf:
             return None
@@ -126,7 +130,7 @@ class Grounding:
         plan = self.plan
         if not plan.lexicon.calibration:
             return None
-        joint, tracks_alone = forward_backward_batch([self.lattice(), Lattice(self._trackers)], 1)
+        joint, tracks_alone = forward_backward_batch([self.lattice(), self.tracks_alone()], 1)
         prior = sum(plan.lexicon.prior(word.entry) for word in plan.reading.words)
         return (joint.log_score - tracks_alone.log_score) / (self.stop - self.start) + prior
 

@@ -11,9 +11,10 @@ from scipy.cluster.vq import kmeans2
 from scipy.sparse import csr_array
 
 from pysentrack.detections import Floats
+from pysentrack.errors import InputError
 from pysentrack.lexicon.features import Feature, definitions_for, features_of
 from pysentrack.lexicon.formula import bound
-from pysentrack.lexicon.models import LABEL, Method
+from pysentrack.lexicon.models import LABEL, STANDING, Method
 from pysentrack.lexicon.program import Slots, program_of
 from pysentrack.lexicon.syntax import Source
 from pysentrack.scene import Noun, Scene
@@ -23,10 +24,9 @@ _MOTION = (
     "stir first_speed second_speed first_rise second_rise first_drift second_drift first_heading second_heading slip"
 )
 _DISPLACEMENT = "parting second_lift first_travel second_travel"
-_PLACE = "gap distance side level footing bulk stature usual_side usual_footing"
 _SEEN: dict[Method, dict[tuple[str, int], str]] = {
     "everyday": {
-        ("verb", 2): f"{_MOTION} {_DISPLACEMENT} {_PLACE}",
+        ("verb", 2): f"{_MOTION} {_DISPLACEMENT} {' '.join(STANDING)}",
         ("verb", 1): "speed rise drift travel lift stretch build",
         ("preposition", 2): "side level footing gap",
         ("motion preposition", 2): "first_heading parting first_speed gap",
@@ -97,6 +97,10 @@ class Bins:
         if entry.category == "noun":
             return Layout((LABEL,), (len(self.labels),))
         names = tuple(name for name in self._seen(entry) if name in self.cuts)
+        if not names:
+            raise InputError(
+                f'"{entry.word}" cannot be learned: the clips show nothing of {", ".join(self._seen(entry))}'
+            )
         return Layout(names, tuple(len(self.cuts[name]) + 1 for name in names))
 
     def background_rows(self, layout: Layout) -> csr_array:

@@ -1,6 +1,7 @@
 """A start for the nouns: each comes from one of the labels in its clip, as in IBM's first model of translation."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,7 +10,10 @@ from pysentrack.scene import Noun, Scene, scene_of
 from pysentrack.tasks.learning.corpus import Corpus
 from pysentrack.vocabulary import Entry, normalise
 
-_ITERATIONS = 30
+_log = logging.getLogger(__name__)
+
+_ITERATIONS, _TIED = 30, 0.8
+_PRIOR_USES = 0.05
 _OF_A_STRAY = 0.003
 """The chance of a noun that no label brought about: a wrong caption, or a thing that the detector missed."""
 
@@ -28,8 +32,9 @@ def label_chances(corpus: Corpus, labels: Sequence[str]) -> dict[Entry, Floats]:
     nouns = list(dict.fromkeys(noun for _, noun in uses))
     which, evidence = np.array([nouns.index(noun) for _, noun in uses]), np.array([seen[clip] for clip, _ in uses])
     counts = np.array([_possible(noun, corpus, labels) for noun in nouns])
+    prior = _PRIOR_USES * counts
     for _ in range(_ITERATIONS):
-        shares = evidence * (counts / (counts.sum(axis=0) + 1e-9))[which]
+        shares = evidence * ((counts + prior) / (counts + prior).sum(axis=0).clip(1e-9))[which]
         counts = np.zeros_like(counts)
         np.add.at(counts, which, shares / (shares.sum(axis=1, keepdims=True) + _OF_A_STRAY))
     return {
@@ -53,3 +58,10 @@ def _evidence(scene: Scene, labels: Sequence[str]) -> Floats:
     plainness = np.minimum(scene.column("prominence") / 0.7, 1) ** 2 * np.minimum(lifetimes, 1)
     np.maximum.at(evidence, known[own[own >= 0]], plainness[own >= 0])
     return evidence
+
+
+def warn_of_ties(chances: Mapping[Entry, Floats], labels: Sequence[str]) -> None:
+    for noun, own in chances.items():
+        if len(tied := np.flatnonzero(own > _TIED * own.max())) > 1:
+            rivals = ", ".join(f'"{labels[index]}"' for index in tied)
+            _log.warning('"%s" may be any of %s, which its clips all have; add some that lack one', noun.word, rivals)

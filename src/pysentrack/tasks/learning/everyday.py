@@ -13,7 +13,7 @@ from pysentrack.scene import scene_of
 from pysentrack.tasks.cast import ANYTHING
 from pysentrack.tasks.learning.bins import Bins, rounded
 from pysentrack.tasks.learning.contrast import Test
-from pysentrack.tasks.learning.cooccurrence import label_chances
+from pysentrack.tasks.learning.cooccurrence import label_chances, warn_of_ties
 from pysentrack.tasks.learning.corpus import Corpus, Example
 from pysentrack.tasks.learning.generative import Generative, Guess, Guesses
 from pysentrack.tasks.learning.lessons import Lesson
@@ -49,7 +49,8 @@ class EverydayTrainer:
         self.corpus, self.entries = corpus, list(corpus.words)
         scenes = [scene_of(clip, corpus.base.zones) for clip in dict.fromkeys(clip for clip, *_ in corpus.examples)]
         self.bins = Bins("everyday", scenes, ANYTHING, self.entries)
-        self.trainer = Generative(corpus, self.bins, threads)
+        self.trainer, self.nouns = Generative(corpus, self.bins, threads), label_chances(corpus, self.bins.labels)
+        warn_of_ties(self.nouns, self.bins.labels)
 
     def learn(self, seed: int, stages: Stages) -> Learned:
         simple = list(dict.fromkeys(map(bare, self.corpus.true)))
@@ -69,10 +70,7 @@ class EverydayTrainer:
         return stages.run("Contrasting", Learned, lambda: self._finished(final, [*contrasts, *given], curves))
 
     def _restart(self, shape: str, seed: int, simple: Sequence[Example], contrasts: Sequence[Example]) -> Run:
-        random, nouns = (
-            np.random.default_rng([seed, list(SHAPES).index(shape)]),
-            label_chances(self.corpus, self.bins.labels),
-        )
+        random, nouns = (np.random.default_rng([seed, list(SHAPES).index(shape)]), self.nouns)
         start = {
             entry: Guess(["during"], [nouns[entry].tolist()], [1])
             if entry in nouns

@@ -39,7 +39,7 @@ class Use(NamedTuple):
 
 class Lesson:
     def __init__(self, example: Example, grounding: Grounding, bins: Bins, learning: Iterable[Entry]) -> None:
-        self.example, self._grounding, self.lattice = example, grounding, grounding.lattice()
+        self.example, self.grounding, self.lattice = example, grounding, grounding.lattice()
         words, plan = example.reading.words, grounding.plan
         checks = (
             (index, check.word)
@@ -52,7 +52,7 @@ class Lesson:
 
     def set_scores(self, use: Use, scores: Floats) -> None:
         """(states, choices)"""
-        self._grounding.scores[self._grounding.plan.checks[use.check].table].ravel()[use.places] = scores
+        self.grounding.scores[self.grounding.plan.checks[use.check].table].ravel()[use.places] = scores
 
     def set_odds(self, use: Use, initial: Floats, transitions: Floats) -> None:
         words, axis = list(self.lattice.words), self.axis(use)
@@ -60,7 +60,7 @@ class Lesson:
         self.lattice = self.lattice._replace(words=words)
 
     def axis(self, use: Use) -> int:
-        return self._grounding.plan.checks[use.check].axis
+        return self.grounding.plan.checks[use.check].axis
 
     def counts(self, use: Use, posteriors: Posteriors) -> Floats:
         """(states, bins) expected."""
@@ -68,15 +68,15 @@ class Lesson:
 
     def visited(self, use: Use, path: Path) -> list[csr_array]:
         """For each state, the rows of the steps in which the path was judged by it."""
-        plan = self._grounding.plan
-        check, table = plan.checks[use.check], self._grounding.scores[plan.checks[use.check].table]
+        plan = self.grounding.plan
+        check, table = plan.checks[use.check], self.grounding.scores[plan.checks[use.check].table]
         steps = np.flatnonzero(check.judged[path.states[check.axis]])
         boxes = [*(path.detections[one, steps] for one in plan.tables[check.table].participants), 0][:2]
         flat = np.ravel_multi_index((steps, check.rows[path.states[check.axis, steps]], *boxes), table.shape)
         return [use.rows[np.flatnonzero(np.isin(own, flat))] for own in use.places]
 
     def _use(self, entry: Entry, index: int, bins: Bins) -> Use:
-        grounding = self._grounding
+        grounding = self.grounding
         check = grounding.plan.checks[index]
         table, participants = grounding.scores[check.table], grounding.plan.tables[check.table].participants
         rows = [check.rows[check.judged & (check.phases == phase)][0] for phase in range(len(check.phase_names))]

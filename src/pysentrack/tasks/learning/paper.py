@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from sklearn.metrics import precision_recall_curve
 
-from pysentrack.lattice import Lattice, forward_backward_batch
+from pysentrack.lattice import forward_backward_batch
 from pysentrack.lexicon import Lexicon, Meaning
 from pysentrack.lexicon.automaton import fully_connected
 from pysentrack.lexicon.learned import extended
@@ -56,14 +56,14 @@ class PaperTrainer:
         self.bins = Bins("paper", [scene_of(clip, frame_by_frame=True) for clip in clips], ANY_BOX, self.entries)
         meanings = {entry: ANY_BOX if entry.category == "noun" else self._unknown(entry) for entry in self.entries}
         self.lessons = lessons_of(corpus.true, corpus.base.with_words(meanings), self.bins, corpus.words)
-        alone = forward_backward_batch([Lattice(lesson.lattice.trackers) for lesson in self.lessons], threads)
+        alone = forward_backward_batch([lesson.grounding.tracks_alone() for lesson in self.lessons], threads)
         self._tracks_alone = {lesson: own.log_score for lesson, own in zip(self.lessons, alone, strict=True)}
 
     def learn(self, seed: int, stages: Stages) -> Learned:
         random, curve = np.random.default_rng(seed), []
         nouns = label_chances(self.corpus, self.bins.labels)
         start = (
-            Markov([1], [[1]], [(0.9 * nouns[entry] + 0.1 / len(nouns[entry])).tolist()])
+            Markov([1.0], [[1.0]], [(0.9 * nouns[entry] + 0.1 / len(nouns[entry])).tolist()])
             if entry in nouns
             else self.random_model(entry, random)
             for entry in self.entries
