@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from pysentrack.errors import InputError
 
 if TYPE_CHECKING:
+    from pysentrack.batch.evaluation import evaluate, merge
     from pysentrack.clip import Clip
     from pysentrack.lexicon import Lexicon, load_lexicon
     from pysentrack.loading import load
@@ -22,9 +23,11 @@ __all__ = [
     "Lexicon",
     "Match",
     "describe",
+    "evaluate",
     "learn",
     "load",
     "load_lexicon",
+    "merge",
     "parse",
     "search",
     "track",
@@ -36,6 +39,8 @@ _HOMES = {
     "Lexicon": "lexicon",
     "Match": "match",
     "describe": "tasks.describe",
+    "evaluate": "batch.evaluation",
+    "merge": "batch.evaluation",
     "learn": "tasks.learn",
     "load": "loading",
     "load_lexicon": "lexicon",

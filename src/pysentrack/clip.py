@@ -137,6 +137,11 @@ class Clip:
             size=detections.picture_size(size, name),
         )
 
+    def extent(self) -> tuple[int, int]:
+        """The picture's size, or else that of as much of it as the boxes show."""
+        width, height = self.size or np.ceil(1.03 * self.boxes[:, 2:].max(axis=0, initial=0)).astype(int).tolist()
+        return (width, height) if min(width, height) > 0 else (640, 360)
+
     def keeping(self, rows: NDArray[np.int64]) -> Self:
         """The same frames, with only these detections, which must be in order."""
         names = ("boxes", "scores", "classes", "flow", "hue", "saturation", "brightness")

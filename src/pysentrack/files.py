@@ -1,5 +1,6 @@
 """Reading text as people save it, and writing a file so that a failure loses nothing."""
 
+import hashlib
 import io
 import os
 import shutil
@@ -23,6 +24,14 @@ def open_text(path: Path) -> io.TextIOWrapper:
     if text is None:
         raise InputError(f"{path} is not text; save it in UTF-8")
     return io.TextIOWrapper(io.BytesIO(text.output()), encoding="utf-8-sig", newline="")
+
+
+def digest_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
 
 
 def require_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -60,6 +69,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix=".pysentrack-", dir=target.parent) as folder:
             scratch = Path(folder, given.name)
             yield scratch
+            with scratch.open("rb") as written:
+                os.fsync(written.fileno())
             if target.exists():
                 shutil.copymode(target, scratch)
             scratch.replace(target)

@@ -34,14 +34,18 @@ def load(
     path = Path(path)
     if reader := _READERS.get(path.suffix.lower()):
         return reader(path, fps=fps, size=size)
-    if not isinstance(rate, int | float) or not 0 < rate < math.inf:
-        raise InputError(f"rate is {rate!r}; give the frames to look at in a second, as a number above 0")
 
     # Imported here, so that a detections file needs neither OpenCV nor the ONNX runtime in memory.
-    from pysentrack.vision.loading import load_video
+    from pysentrack.vision.loading import Viewing
 
     fps = None if fps is None else frame_rate(fps, str(path))
-    return load_video(path, detector, rate=rate, fps=fps, threads=thread_count(threads))
+    return Viewing(path, detector, checked_rate(rate), fps, thread_count(threads)).clip()
+
+
+def checked_rate(rate: float) -> float:
+    if not isinstance(rate, int | float) or not 0 < rate < math.inf:
+        raise InputError(f"rate is {rate!r}; give the frames to look at in a second, as a number above 0")
+    return float(rate)
 
 
 def is_detections_file(path: Path) -> bool:

@@ -1,9 +1,19 @@
-"""The words and numbers that the pictures and the printed text share."""
+"""The words, numbers and colours that the pictures and the printed text share."""
 
 import math
 from collections import Counter
 
 from pysentrack.match import Match, WordEvidence
+from pysentrack.vocabulary import Role
+
+ROLE_COLOURS: dict[Role, tuple[int, int, int]] = {
+    # Figure 15 of the paper: red, blue, violet, turquoise and green.
+    "agent": (255, 88, 88),
+    "patient": (72, 148, 255),
+    "source": (196, 124, 255),
+    "goal": (48, 214, 204),
+    "referent": (104, 204, 64),
+}
 
 
 def percent(confidence: float) -> str:

@@ -238,3 +238,31 @@ def test_learn_names_every_faulty_row_before_it_trains(run):
     outcome = run("learn", "data/pairs.csv", "-o", "mine.json", "--words", "words.csv")
     assert [line.split(": ")[1] for line in outcome.err.splitlines()] == [f"data/pairs.csv, line {n}" for n in (8, 9)]
     assert (outcome.status, list(Path().glob("mine*"))) == (2, [])
+
+
+def test_evaluate_exits_with_2_if_a_row_failed(run):
+    Path("pairs.csv").write_text(f"clip,sentence,holds\none.csv,{PICKED_UP},yes\ngone.csv,{PICKED_UP},yes")
+    assert run("evaluate", "pairs.csv", "-o", "out", "--shard", "1/2")[:2] == (0, "1 rows, of which 1 hold\n")
+    outcome = run("evaluate", "pairs.csv", "-o", "out", "--shard", "2/2")
+    assert (outcome.status, "1 failed: cannot read" in outcome.err) == (2, True)
+    outcome = run("merge", "out", "-o", "out", "--json")
+    assert (outcome.status, json.loads(outcome.out)["accuracy"]) == (2, 1)
+    assert "give I/N" in run("evaluate", "pairs.csv", "-o", "out", "--shard", "3/2").err
+
+
+def test_search_writes_a_page_of_its_hits(run):
+    assert run("search", "two.csv", PICKED_UP, "--report", "hits.html").status == 0
+    assert Path("hits.html").read_text().count('"verdict": "holds"') == 2
+
+
+def test_detect_takes_a_folder_and_goes_on_past_a_bad_video(run, monkeypatch):
+    monkeypatch.setattr(default_detector, "model_file", lambda _: None)
+    monkeypatch.setattr(
+        loading, "OnnxDetector", lambda *_: lambda picture: pst.detections.unpack(videos.blocks(picture), "")
+    )
+    Path("footage/inner").mkdir(parents=True)
+    videos.lifting(Path("footage/inner/lift.mp4"))
+    Path("footage/bad.mp4").write_text("not a video")
+    outcome = run("detect", "footage", "-o", "boxes")
+    assert (outcome.status, "bad.mp4 is not a video" in outcome.err) == (2, True)
+    assert run("track", "boxes/inner/lift.csv", PICKED_UP).status == 0

@@ -94,10 +94,12 @@ def test_false_sentences_narrow_a_word():
     assert holds(examples("lifted") + false) < min(holds(examples("lifted")), 0.5)
 
 
-def test_the_same_seed_gives_the_same_lexicon_on_any_thread_count(tmp_path):
+def test_the_same_seed_gives_the_same_lexicon_on_any_threads_and_jobs(tmp_path):
     pairs = learning.captioned(8, seed=0)
-    one, three = (text_of(pst.learn(pairs, seed=5, threads=threads), tmp_path) for threads in (1, 3))
-    assert one == three
+    one, *others = (
+        text_of(pst.learn(pairs, seed=5, **how), tmp_path) for how in ({"threads": 1}, {"threads": 3}, {"jobs": 2})
+    )
+    assert others == [one, one]
 
 
 def test_a_stopped_run_goes_on_from_its_checkpoint(pushed, tmp_path, monkeypatch):

@@ -9,6 +9,7 @@ import pysentrack as pst
 from pysentrack.simulation import second_corpus
 from pysentrack.tasks.learning.corpus import Pair, Reader
 from pysentrack.tasks.learning.paper import PaperTrainer
+from pysentrack.workers import Workers
 
 LABELS, FRAMES = ("chair", "person"), 3
 CAPTIONS = ("The person approached the chair.", "The chair approached the person slowly.")
@@ -97,7 +98,7 @@ def sequences(trainer, model, word, clip, collection):
 def test_one_step_equals_brute_force():
     pairs = [Pair(tiny_clip(seed), caption) for seed, caption in enumerate(CAPTIONS)]
     trainer, random = (
-        PaperTrainer(Reader(None, None).corpus(pairs, pst.load_lexicon("paper")), 1),
+        PaperTrainer(Reader(None, None).corpus(pairs, pst.load_lexicon("paper")), Workers(1)),
         np.random.default_rng(0),
     )
     models = {entry: trainer.random_model(entry, random) for entry in trainer.entries}

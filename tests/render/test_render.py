@@ -6,8 +6,8 @@ from boxes import clip_of, lift
 
 import pysentrack as pst
 from pysentrack.render import render
-from pysentrack.render.canvas import ROLE_COLOURS
 from pysentrack.vision.video import read_frames
+from pysentrack.wording import ROLE_COLOURS
 
 SENTENCE = "The person picked up the backpack."
 

@@ -39,6 +39,11 @@ class Row:
     span: tuple[float, float] | None
     """Seconds."""
 
+    @property
+    def truth(self) -> bool | None:
+        """A row that says when says that it holds."""
+        return True if self.holds is None and self.span else self.holds
+
 
 def read_manifest(path: Path, fps: float | None = None, size: tuple[int, int] | None = None) -> list[Row]:
     """Its paths are relative to it. `fps` and `size` are for the rows that give none."""

@@ -7,7 +7,7 @@ import traceback
 
 import typer
 
-from pysentrack.cli import asking, describing, experiments, language, learning, tools
+from pysentrack.cli import asking, batch, describing, experiments, language, learning, tools
 from pysentrack.cli.console import ERROR, complain
 from pysentrack.errors import InputError
 
@@ -20,7 +20,17 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 _COMMANDS = (
-    *(asking.track, asking.search, describing.describe, learning.learn, tools.detect, language.parse, language.words),
+    *(
+        asking.track,
+        asking.search,
+        describing.describe,
+        learning.learn,
+        batch.evaluate,
+        batch.merge,
+        batch.detect,
+        language.parse,
+        language.words,
+    ),
     *(tools.demo, experiments.simulate, experiments.reproduce, tools.info),
 )
 for command in _COMMANDS:

@@ -71,6 +71,9 @@ def search(
     *,
     json: Json = False,
     csv: Annotated[bool, Option("--csv", help="Print a table, one hit to a row.")] = False,
+    report: Annotated[
+        Path | None, Option(metavar="OUT.html", help="Also write the hits as a page to sort and filter.")
+    ] = None,
     top: Annotated[int | None, Option(metavar="N", help="Keep only the N most confident hits.")] = None,
     min_confidence: Annotated[float, Option(help="Keep only hits at least this confident, from 0.5 to 1.")] = 0.5,
     render: Annotated[
@@ -89,6 +92,7 @@ def search(
     Exits with 0 if there is one, 1 if there is none, and 2 if a clip could not be searched.
     """
     from pysentrack.cli import reports
+    from pysentrack.cli.pages import Page
     from pysentrack.tasks.search import check_limits, most_confident
 
     if json and csv:
@@ -100,6 +104,7 @@ def search(
         from pysentrack.cli.excerpts import prepare
 
         prepare(render)
+    page = Page(report, sentence) if report else None
     found = searcher.hits(sentence, lexicon, min_confidence)
     hits = []
     for path, match in most_confident(found, top):
@@ -108,8 +113,12 @@ def search(
         say(reports.as_json(match) if json else reports.as_csv(match) if csv else reports.in_brief(match))
         searcher.shown += 1
         hits += [(path, match)] if render else []
+        if page:
+            page.add(path, searcher.clip_sizes[path], match)
     if csv and not searcher.shown:
         say(reports.csv_header(0))
+    if page:
+        page.write()
     if render:
         from pysentrack.cli.excerpts import draw
 
@@ -127,6 +136,7 @@ class _Searcher:
     shown: int = 0
     paths: dict[Path, bool] = field(default_factory=dict)
     """Whether each was named, and not just found in a folder."""
+    clip_sizes: dict[Path, tuple[int, int]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         from pysentrack.loading import clips_in
@@ -147,12 +157,10 @@ class _Searcher:
         unknown, searched = None, False
         for path, is_named in self.paths.items():
             try:
+                clip = self.loader(path)
+                self.clip_sizes[path] = clip.extent()
                 matches = search_clip(
-                    self.loader(path),
-                    sentence,
-                    lexicon=lexicon,
-                    min_confidence=min_confidence,
-                    threads=self.loader.threads,
+                    clip, sentence, lexicon=lexicon, min_confidence=min_confidence, threads=self.loader.threads
                 )
             except UnknownWordError as error:
                 # It may be a label of another clip, and is then merely never detected in this one.

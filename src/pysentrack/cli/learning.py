@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from pysentrack.cli.console import complain
-from pysentrack.cli.options import DEFAULT_RATE, Detector, Fps, Loader, Rate, Seed, Size, Threads
+from pysentrack.cli.options import DEFAULT_RATE, Detector, Fps, Jobs, Loader, Rate, Scheduler, Seed, Size, Threads
 from pysentrack.errors import InputError, UnknownWordError
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ def learn(
     ] = None,
     method: Annotated[Method, Option(help="What learns best, or the paper's exact setting.")] = Method.EVERYDAY,
     seed: Seed = 0,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     fps: Fps = None,
     size: Size = None,
     detector: Detector = None,
@@ -60,6 +62,8 @@ def learn(
         keep=kept,
         method="paper" if method == Method.PAPER else "everyday",
         checkpoint=checkpoint,
+        jobs=jobs,
+        scheduler=scheduler,
         threads=threads,
     )
     lexicon.save(output)

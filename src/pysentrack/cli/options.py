@@ -17,6 +17,8 @@ Fps = Annotated[float | None, Option(help="The footage's frame rate, which a det
 Size = Annotated[str | None, Option(metavar="WxH", help="The picture's size, for a detections file.")]
 LexiconName = Annotated[str, Option("--lexicon", metavar="NAME", help="everyday, paper, or a file of your own.")]
 Threads = Annotated[int | None, Option(help="By default, as many as this job is allowed.")]
+Jobs = Annotated[int, Option("--jobs", "-j", help="The number of processes, which share out the threads.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
 Detector = Annotated[Path | None, Option(help="An ONNX model with DETR-style outputs, in place of the default.")]
 Rate = Annotated[float, Option(help="The frames a second of a video to detect on.")]
 

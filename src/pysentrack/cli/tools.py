@@ -1,38 +1,15 @@
-"""`detect`, `demo` and `info`."""
+"""`demo` and `info`."""
 
 import json as json_text
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from pysentrack.cli.console import complain, say
-from pysentrack.cli.options import DEFAULT_RATE, Detector, Fps, Json, Loader, Rate, Threads
-from pysentrack.errors import InputError
+from pysentrack.cli.console import say
+from pysentrack.cli.options import Json, Threads
 
 _PACKAGES = ("numpy", "lark", "opencv-python-headless", "onnxruntime")
-
-
-def detect(
-    video: Annotated[Path, Argument(metavar="VIDEO")],
-    output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The CSV file to write.")],
-    *,
-    fps: Fps = None,
-    detector: Detector = None,
-    rate: Rate = DEFAULT_RATE,
-    threads: Threads = None,
-) -> None:
-    """Write a video's detections, with their motion and colour, to a CSV file."""
-    from pysentrack.files import require_writable
-    from pysentrack.formats import write_csv
-    from pysentrack.loading import is_detections_file
-
-    if output.suffix and not is_detections_file(output):
-        raise InputError(f"cannot write detections to {output}; end its name with .csv")
-    require_writable(output, [video])
-    clip = Loader(fps, None, detector, rate, threads)(video)
-    write_csv(clip, output)
-    complain(f"wrote {len(clip.scores):,} detections in {len(clip.frames):,} frames to {output}")
 
 
 def demo(

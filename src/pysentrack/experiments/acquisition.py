@@ -27,6 +27,7 @@ from pysentrack.tasks.learning.corpus import Pair, Reader
 from pysentrack.tasks.learning.paper import PaperTrainer
 from pysentrack.tasks.learning.stages import Stages
 from pysentrack.tasks.track import track
+from pysentrack.workers import Workers
 
 FOLDS, TEST_SENTENCES, CAPTIONS = 3, 12, 3
 FPS = 6
@@ -133,7 +134,7 @@ def _fold(
             Pair(coarse[take].clip, misses[index].text(), holds=False)
             for index in random.permutation(len(misses))[: 2 * CAPTIONS]
         ]
-    trainer = PaperTrainer(Reader(None, None).corpus(pairs, load_lexicon("paper")), threads)
+    trainer = PaperTrainer(Reader(None, None).corpus(pairs, load_lexicon("paper")), Workers(threads))
     with announcing("Learning as in the paper") as announce:
         trained = trainer.learn(seed, Stages(None, "", announce))
     written = trainer.recorded({entry: written_model(entry, trainer.bins) for entry in trainer.entries})

@@ -60,7 +60,7 @@ def _stored(name: str, text: str) -> Lexicon:
 
 
 @cache
-def _built_in(name: str) -> tuple[Source, ...]:
+def built_in_sources(name: str) -> tuple[Source, ...]:
     folder = files("pysentrack.grammars")
     return tuple(
         Source(f"{part}.lexicon", folder.joinpath(f"{part}.lexicon").read_text(encoding="utf-8"))
@@ -88,7 +88,7 @@ def _lineage(path: Path, children: tuple[Path, ...]) -> tuple[str, tuple[Source,
 @lru_cache(maxsize=16)
 def _defined(name: str, bottom: str, sources: tuple[Source, ...]) -> Lexicon:
     definitions = Definitions()
-    for source in (*_built_in(bottom), *sources):
+    for source in (*built_in_sources(bottom), *sources):
         for statement in parse(source):
             if not _is_extends(statement):
                 definitions.take(source, statement)

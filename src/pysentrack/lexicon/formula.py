@@ -29,6 +29,12 @@ class Formula:
     uses: int
     """Bit i is set if it reads argument i."""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """In another process it is again the one object that equals it."""
+        if isinstance(self.leaf, Load):
+            return load, tuple(self.leaf)
+        return (apply, (self.operation, *self.operands)) if self.leaf is None else (constant, (self.leaf,))
+
 
 _KNOWN: WeakValueDictionary[tuple[object, ...], Formula] = WeakValueDictionary()
 

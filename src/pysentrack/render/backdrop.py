@@ -28,15 +28,10 @@ class Backdrop:
 
 def backdrop_of(clip: Clip) -> Backdrop:
     if clip.video is None:
-        return Backdrop(clip.size or _extent(clip), partial(_plain, clip), every_box=True)
+        return Backdrop(clip.extent(), partial(_plain, clip), every_box=True)
     with closing(read_frames(clip.video)) as frames:
         height, width = next(frames).picture.shape[:2]
     return Backdrop(clip.size or (width, height), partial(_filmed, clip, clip.video), every_box=False)
-
-
-def _extent(clip: Clip) -> tuple[float, float]:
-    right, bottom = clip.boxes[:, 2:].max(axis=0, initial=0).tolist()
-    return (1.03 * right, 1.03 * bottom) if min(right, bottom) > 0 else (640, 360)
 
 
 def _plain(clip: Clip, numbers: Sequence[int]) -> Iterator[Frame]:

@@ -10,8 +10,6 @@ import numpy as np
 from anyascii import anyascii
 from numpy.typing import NDArray
 
-from pysentrack.vocabulary import Role
-
 Image = NDArray[np.uint8]
 """(height, width, 3) blue, green and red, as OpenCV has it."""
 Colour = tuple[int, int, int]
@@ -20,14 +18,6 @@ Box = tuple[float, float, float, float]
 
 PAPER, WELL, RULE, MUTED, INK = (22, 25, 33), (36, 41, 53), (66, 73, 90), (156, 164, 182), (244, 246, 250)
 YES, NO = (110, 220, 140), (255, 190, 90)
-ROLE_COLOURS: dict[Role, Colour] = {
-    # Figure 15 of the paper: red, blue, violet, turquoise and green.
-    "agent": (255, 88, 88),
-    "patient": (72, 148, 255),
-    "source": (196, 124, 255),
-    "goal": (48, 214, 204),
-    "referent": (104, 204, 64),
-}
 
 _FACE = cv2.FontFace("sans")
 _SUBPIXEL_BITS = 4

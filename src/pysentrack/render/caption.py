@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from pysentrack.match import Match
 from pysentrack.render import canvas
-from pysentrack.render.canvas import INK, MUTED, NO, PAPER, ROLE_COLOURS, YES, Colour, Font, Image
+from pysentrack.render.canvas import INK, MUTED, NO, PAPER, YES, Colour, Font, Image
 from pysentrack.vocabulary import normalise
-from pysentrack.wording import percent
+from pysentrack.wording import ROLE_COLOURS, percent
 
 MARGIN = 20
 SENTENCE, VERDICT, DETAIL = Font(26, 500), Font(16, 600), Font(17)

@@ -10,10 +10,10 @@ from pysentrack.clip import Clip
 from pysentrack.match import Match
 from pysentrack.render import canvas
 from pysentrack.render.backdrop import Backdrop
-from pysentrack.render.canvas import INK, PAPER, ROLE_COLOURS, Box, Colour, Font, Image
+from pysentrack.render.canvas import INK, PAPER, Box, Colour, Font, Image
 from pysentrack.render.tracks import Track
 from pysentrack.vision.video import Frame
-from pysentrack.wording import clock, names
+from pysentrack.wording import ROLE_COLOURS, clock, names
 
 TAG, LABEL = Font(15, 600), Font(13)
 TAG_HEIGHT, DASH = 20, 7

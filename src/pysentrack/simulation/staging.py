@@ -44,8 +44,9 @@ class Take:
         return Judge(self.footage.scene)
 
     def overgenerated(self, fps: float) -> "Take":
-        """As the paper's were filmed and detected: 640 by 480, with boxes of every label in every frame."""
-        return replace(self, footage=Footage(self.footage.scene, fps, (640, 480)), noise=replace(self.noise, padding=1))
+        """As the paper's were filmed and detected: 640 by 480, with weak boxes in place of misses."""
+        noise = replace(self.noise, padding=1, misses=0, confusion=0, faint=self.noise.faint + self.noise.misses)
+        return replace(self, footage=Footage(self.footage.scene, fps, (640, 480)), noise=noise)
 
 
 class Stage:

@@ -18,7 +18,7 @@ from pysentrack.tasks.learning.corpus import Reader, Words, checked_pairs
 from pysentrack.tasks.learning.everyday import EverydayTrainer
 from pysentrack.tasks.learning.paper import PaperTrainer
 from pysentrack.tasks.learning.stages import Stages, fingerprint
-from pysentrack.threads import thread_count
+from pysentrack.workers import workers_for
 
 
 def learn(
@@ -29,6 +29,8 @@ def learn(
     keep: LexiconSource = None,
     method: Method = "everyday",
     checkpoint: str | os.PathLike[str] | None = None,
+    jobs: int = 1,
+    scheduler: object = None,
     threads: int | None = None,
 ) -> Lexicon:
     """Learns what the words of `(clip, sentence)` pairs mean. `(clip, sentence, False)` says that one is false.
@@ -36,17 +38,21 @@ def learn(
     `words` gives the category of any that the built-in lexicon lacks. With `keep`, such as "everyday", only those are
     learned, and that lexicon's stay as they are. A run that was stopped goes on from its `checkpoint` file.
     """
-    kept, threads = checked_settings(seed, keep, method), thread_count(threads)
+    kept = checked_settings(seed, keep, method)
     if checkpoint is not None:
         require_writable(Path(checkpoint))
     corpus = Reader(words, kept).corpus(checked_pairs(pairs), load_lexicon(method))
     settings = int(seed), method, list(corpus.words.values()), corpus.unlearned, corpus.base.recipe, bool(kept)
     # Threads inside BLAS would only spin, and could change the order of a sum.
-    with announcing("Learning") as announce, threadpool_limits(1, "blas"):
+    with (
+        workers_for(jobs, scheduler, threads) as workers,
+        announcing("Learning") as announce,
+        threadpool_limits(1, "blas"),
+    ):
         stages = Stages(
             None if checkpoint is None else Path(checkpoint), fingerprint(corpus.examples, *settings), announce
         )
-        learned = (PaperTrainer if method == "paper" else EverydayTrainer)(corpus, threads).learn(int(seed), stages)
+        learned = (PaperTrainer if method == "paper" else EverydayTrainer)(corpus, workers).learn(int(seed), stages)
     return with_learned(kept or load_lexicon(method), learned, "the learned lexicon")
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
-from pysentrack.files import replacing
+from pysentrack.files import digest_of, replacing
 
 _RECIPE = 1
 """Raise it with any change to what a video becomes."""
@@ -39,34 +39,37 @@ def folder(name: str) -> Path:
 
 def key(files: Iterable[Path], *settings: object) -> str:
     """By the files' contents, so that a copy is found and an edit is not."""
-    digests = []
-    for path in files:
-        try:
-            with path.open("rb") as file:
-                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
-        except OSError as error:
-            raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
+    digests = list(map(digest_of, files))
     return hashlib.sha256(repr((_RECIPE, digests, settings)).encode()).hexdigest()[:40]
 
 
 def fetch(key: str, video: Path) -> Clip | None:
-    try:
-        with (root() / "clips" / f"{key}.npz").open("rb") as file, np.load(file) as stored:
-            arrays: dict[str, Any] = dict(stored)
-        arrays |= {
-            "fps": float(arrays["fps"]),
-            "labels": tuple(arrays["labels"].tolist()),
-            "size": tuple(arrays["size"].tolist()),
-        }
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+    if not (arrays := read("clips", key)):
         return None
+    arrays |= {
+        "fps": float(arrays["fps"]),
+        "labels": tuple(arrays["labels"].tolist()),
+        "size": tuple(arrays["size"].tolist()),
+    }
     return Clip(**arrays, name=str(video), video=video.absolute())
 
 
 def store(key: str, clip: Clip) -> None:
     values = {field.name: getattr(clip, field.name) for field in fields(clip) if field.name not in ("name", "video")}
+    write("clips", key, {name: value for name, value in values.items() if value is not None})
+
+
+def read(kind: str, key: str) -> dict[str, Any] | None:
     try:
-        with replacing(folder("clips") / f"{key}.npz") as scratch:
-            np.savez(scratch, **{name: value for name, value in values.items() if value is not None})
+        with (root() / kind / f"{key}.npz").open("rb") as file, np.load(file) as stored:
+            return dict(stored)
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        return None
+
+
+def write(kind: str, key: str, arrays: dict[str, Any]) -> None:
+    try:
+        with replacing(folder(kind) / f"{key}.npz") as scratch:
+            np.savez(scratch, **arrays)
     except InputError as error:
-        _log.warning("the detections of %s will not be kept: %s", clip.name, error)
+        _log.warning("detections will not be kept: %s", error)

@@ -1,6 +1,11 @@
 """A video as a Clip, from the cache if it has been seen before."""
 
 import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 import cv2
@@ -8,37 +13,76 @@ import cv2
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
 from pysentrack.vision import cache, default_detector
+from pysentrack.vision.chunks import Remembering, chunk_of
 from pysentrack.vision.onnx_detector import OnnxDetector, settings_files
-from pysentrack.vision.video import read_frames
-from pysentrack.vision.watching import Detector, watch
+from pysentrack.vision.video import Picture, read_frames
+from pysentrack.vision.watching import glances, watch
+
+Detector = Callable[[Picture], object]
+"""From a blue-green-red frame to `(boxes, scores, labels)` or a `supervision.Detections`."""
 
 
-def load_video(
-    video: Path, detector: Detector | str | os.PathLike[str] | None, *, rate: float, fps: float | None, threads: int
-) -> Clip:
-    """What a function detects is not cached, since nothing tells when the function has changed."""
-    # A file that is no video is refused before any download.
-    next(read_frames(video, threads=1))
-    if callable(detector):
-        return _watch(video, detector, rate, fps, threads)
-    if detector is None:
-        key = cache.key([video], default_detector.name(), float(rate), fps)
-    elif isinstance(detector, str | os.PathLike):
-        key = cache.key([video, Path(detector), *settings_files(Path(detector))], float(rate), fps)
-    else:
-        raise InputError(f"detector is a {type(detector).__name__}; give a function of a frame, or an ONNX file")
-    if clip := cache.fetch(key, video):
+@dataclass(frozen=True)
+class Viewing:
+    video: Path
+    detector: Detector | str | os.PathLike[str] | None
+    rate: float
+    fps: float | None
+    threads: int
+
+    def clip(self) -> Clip:
+        """What a function detects is not cached, since nothing tells when the function has changed."""
+        # A file that is no video is refused before any download.
+        next(read_frames(self.video, threads=1))
+        with _on_threads(self.threads):
+            if callable(function := self.detector):
+                # A copy, since a detector may draw on what it is given.
+                return watch(
+                    self.video, lambda frame: function(frame.picture.copy()), self.rate, self.fps, self.threads
+                )
+            if clip := cache.fetch(self._key, self.video):
+                return clip
+            detector = Remembering(self._key, self._open)
+            clip = watch(self.video, detector, self.rate, self.fps, self.threads)
+        cache.store(self._key, clip)
+        detector.forget()
         return clip
-    model = default_detector.model_file(threads) if detector is None else Path(detector)
-    clip = _watch(video, OnnxDetector(model, threads), rate, fps, threads)
-    cache.store(key, clip)
-    return clip
+
+    def detect_ahead(self, chunks: range) -> None:
+        """Runs the detector on the very frames of these chunks that `clip` will ask it about."""
+        if cache.fetch(self._key, self.video):
+            return
+        detector = Remembering(self._key, self._open)
+        with _on_threads(self.threads):
+            seen = glances(self.video, self.rate, self.fps, self.threads)
+            for frame, _, is_new in takewhile(lambda glance: chunk_of(glance.frame) < chunks.stop, seen):
+                if is_new and chunk_of(frame) in chunks:
+                    detector(frame)
+        detector.keep()
+
+    @cached_property
+    def _key(self) -> str:
+        if self._model is None:
+            return cache.key([self.video], default_detector.name(), float(self.rate), self.fps)
+        return cache.key([self.video, self._model, *settings_files(self._model)], float(self.rate), self.fps)
+
+    @property
+    def _model(self) -> Path | None:
+        if not isinstance(self.detector, str | os.PathLike | None):
+            raise InputError(
+                f"detector is a {type(self.detector).__name__}; give a function of a frame, or an ONNX file"
+            )
+        return None if self.detector is None else Path(self.detector)
+
+    def _open(self) -> OnnxDetector:
+        return OnnxDetector(self._model or default_detector.model_file(self.threads), self.threads)
 
 
-def _watch(video: Path, detector: Detector, rate: float, fps: float | None, threads: int) -> Clip:
+@contextmanager
+def _on_threads(threads: int) -> Iterator[None]:
     usual = cv2.getNumThreads()
     cv2.setNumThreads(threads)
     try:
-        return watch(video, detector, rate=rate, fps=fps, threads=threads)
+        yield
     finally:
         cv2.setNumThreads(usual)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,35 +14,46 @@ from pysentrack.detections import Floats
 from pysentrack.progress import tracked
 from pysentrack.vision.colour import colours
 from pysentrack.vision.motion import Camera, looks_the_same, mean_flow
-from pysentrack.vision.video import Frame, Picture, read_frames, read_header
-
-Detector = Callable[[Picture], object]
-"""From a blue-green-red frame to `(boxes, scores, labels)` or a `supervision.Detections`."""
+from pysentrack.vision.video import Frame, read_frames, read_header
 
 _SOLID = 0.5
 _LONGEST_REUSE = 5.0
 
 
-def watch(video: Path, detector: Detector, *, rate: float, fps: float | None, threads: int) -> Clip:
-    """Detects on about `rate` frames a second, but for those that look like the last one detected on."""
-    header, camera = read_header(video), Camera()
+class Glance(NamedTuple):
+    frame: Frame
+    neighbour: Frame
+    is_new: bool
+    """False if it looks like the last one that was."""
+
+
+def glances(video: Path, rate: float, fps: float | None, threads: int) -> Iterator[Glance]:
+    """About `rate` frames a second."""
+    header, last = read_header(video), None
     frames = tracked(read_frames(video, threads=threads), f"Detecting in {video.name}", header.frames)
+    for frame, neighbour in _sampled(frames, rate * (header.fps / fps if fps else 1)):
+        is_new = (
+            last is None or frame.time - last.time >= _LONGEST_REUSE or not looks_the_same(last.picture, frame.picture)
+        )
+        last = frame if is_new else last
+        yield Glance(frame, neighbour, is_new)
+
+
+def watch(video: Path, detector: Callable[[Frame], object], rate: float, fps: float | None, threads: int) -> Clip:
+    header, camera = read_header(video), Camera()
     found: list[detections.Detections] = []
     poses: list[Floats] = []
     tints: list[Floats] = []
     numbers, times, flows = [], [], []
-    detected: Frame | None = None
-    for frame, neighbour in _sampled(frames, rate * (header.fps / fps if fps else 1)):
-        recent = detected is not None and frame.time - detected.time < _LONGEST_REUSE
-        if detected and recent and looks_the_same(detected.picture, frame.picture):
+    for frame, neighbour, is_new in glances(video, rate, fps, threads):
+        if not is_new:
             found.append(found[-1])
             tints.append(tints[-1])
             poses.append(poses[-1])
             flows.append(np.zeros((len(tints[-1]), 2)))
         else:
-            # A copy, since a detector may draw on what it is given.
-            found.append(detections.unpack(detector(frame.picture.copy()), f"{video}, frame {frame.number}"))
-            detected, boxes = frame, np.nan_to_num(found[-1].boxes).clip(0, max(frame.picture.shape))
+            found.append(detections.unpack(detector(frame), f"{video}, frame {frame.number}"))
+            boxes = np.nan_to_num(found[-1].boxes).clip(0, max(frame.picture.shape))
             boxes[:, 2:] = np.maximum(boxes[:, 2:], boxes[:, :2])
             tints.append(colours(frame.picture, boxes))
             poses.append(camera.pose(frame.picture, boxes[found[-1].scores >= _SOLID]))

@@ -62,6 +62,6 @@ def _evidence(scene: Scene, labels: Sequence[str]) -> Floats:
 
 def warn_of_ties(chances: Mapping[Entry, Floats], labels: Sequence[str]) -> None:
     for noun, own in chances.items():
-        if len(tied := np.flatnonzero(own > _TIED * own.max())) > 1:
+        if len(tied := np.flatnonzero(own > _TIED * own.max()).tolist()) > 1:
             rivals = ", ".join(f'"{labels[index]}"' for index in tied)
             _log.warning('"%s" may be any of %s, which its clips all have; add some that lack one', noun.word, rivals)

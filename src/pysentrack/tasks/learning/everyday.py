@@ -16,12 +16,13 @@ from pysentrack.tasks.learning.contrast import Test
 from pysentrack.tasks.learning.cooccurrence import label_chances, warn_of_ties
 from pysentrack.tasks.learning.corpus import Corpus, Example
 from pysentrack.tasks.learning.generative import Generative, Guess, Guesses
-from pysentrack.tasks.learning.lessons import Lesson
+from pysentrack.tasks.learning.lessons import Classroom
 from pysentrack.tasks.learning.negatives import against_verbs, bare
 from pysentrack.tasks.learning.record import record
 from pysentrack.tasks.learning.sharpening import Sharpener, least_steps
 from pysentrack.tasks.learning.stages import Stages
 from pysentrack.vocabulary import Entry
+from pysentrack.workers import Workers
 
 # Each state of a restart's verbs, and whether it starts by favouring motion (1), stillness (-1) or neither.
 SHAPES: dict[str, tuple[tuple[Timing, int], ...]] = {
@@ -45,11 +46,11 @@ class Run(msgspec.Struct):
 
 
 class EverydayTrainer:
-    def __init__(self, corpus: Corpus, threads: int) -> None:
+    def __init__(self, corpus: Corpus, workers: Workers) -> None:
         self.corpus, self.entries = corpus, list(corpus.words)
         scenes = [scene_of(clip, corpus.base.zones) for clip in dict.fromkeys(clip for clip, *_ in corpus.examples)]
         self.bins = Bins("everyday", scenes, ANYTHING, self.entries)
-        self.trainer, self.nouns = Generative(corpus, self.bins, threads), label_chances(corpus, self.bins.labels)
+        self.trainer, self.nouns = Generative(corpus, self.bins, workers), label_chances(corpus, self.bins.labels)
         warn_of_ties(self.nouns, self.bins.labels)
 
     def learn(self, seed: int, stages: Stages) -> Learned:
@@ -77,14 +78,14 @@ class EverydayTrainer:
             else self._start(entry, shape, random)
             for entry in self.entries
         }
-        run, lessons = self._trained(simple, start)
+        run, classroom = self._trained(simple, start)
         errors = []
         for needs_rests in (True, False)[: len(SHAPES[shape])]:
             guesses = {
                 entry: msgspec.structs.replace(own, needs_rests=needs_rests)
                 for entry, own in zip(self.entries, run.guesses, strict=True)
             }
-            errors.append(Sharpener(self.trainer, guesses, lessons).run(contrasts, 1).errors)
+            errors.append(Sharpener(self.trainer, guesses, classroom).run(contrasts, 1).errors)
         return Run(run.guesses, run.curve, [[own.get(entry, 0) for own in errors] for entry in self.entries])
 
     def _start(self, entry: Entry, shape: str, random: np.random.Generator) -> Guess:
@@ -96,12 +97,12 @@ class EverydayTrainer:
         outputs *= np.exp(4 * np.outer([taste for _, taste in states], self._moving(entry)))
         return Guess([timing for timing, _ in states], layout.normalised(outputs).tolist(), [1] * len(states))
 
-    def _trained(self, examples: Sequence[Example], guesses: Guesses) -> tuple[Run, list[Lesson]]:
-        lessons, curve = self.trainer.lessons(examples, guesses), []
+    def _trained(self, examples: Sequence[Example], guesses: Guesses) -> tuple[Run, Classroom]:
+        classroom, curve = self.trainer.classroom(examples, guesses), []
         for _ in range(_ITERATIONS):
-            guesses, score = self.trainer.iterate(lessons, guesses)
+            guesses, score = self.trainer.iterate(classroom, guesses)
             curve.append(score)
-        return Run(list(guesses.values()), curve), lessons
+        return Run(list(guesses.values()), curve), classroom
 
     def _best(self, index: int, runs: Sequence[Run]) -> Guess:
         """A verb from the restart in which it best tells true from false, and other words from the best of all."""
@@ -149,7 +150,7 @@ class EverydayTrainer:
 
     def _finished(self, run: Run, sentences: Sequence[Example], curves: dict[str, list[float]]) -> Learned:
         guesses = dict(zip(self.entries, run.guesses, strict=True))
-        sharpened = Sharpener(self.trainer, guesses, self.trainer.lessons(self.corpus.true, guesses)).run(
+        sharpened = Sharpener(self.trainer, guesses, self.trainer.classroom(self.corpus.true, guesses)).run(
             sentences, _ROUNDS
         )
         models = [self._model(entry, guess.trimmed(), sharpened.tests.get(entry)) for entry, guess in guesses.items()]

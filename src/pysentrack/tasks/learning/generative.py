@@ -1,6 +1,7 @@
 """Baum-Welch for events that fill only part of a clip: a word's states compete with the background for its steps."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import msgspec
 import numpy as np
@@ -15,8 +16,9 @@ from pysentrack.lexicon.models import State
 from pysentrack.scene import Noun
 from pysentrack.tasks.learning.bins import Bins, Layout
 from pysentrack.tasks.learning.corpus import Corpus, Example
-from pysentrack.tasks.learning.lessons import Lesson, lessons_of, placeholder, summed
+from pysentrack.tasks.learning.lessons import Classroom, Lesson, placeholder, summed, weigh
 from pysentrack.vocabulary import Entry
+from pysentrack.workers import Workers
 
 _LEAST_STEPS = 3
 _INDEPENDENT_FEATURES = 6
@@ -55,8 +57,8 @@ Guesses = Mapping[Entry, Guess]
 
 
 class Generative:
-    def __init__(self, corpus: Corpus, bins: Bins, threads: int) -> None:
-        self.corpus, self.bins, self.threads = corpus, bins, threads
+    def __init__(self, corpus: Corpus, bins: Bins, workers: Workers) -> None:
+        self.corpus, self.bins, self.workers = corpus, bins, workers
         self.layouts = {entry: bins.layout(entry) for entry in corpus.words}
         backgrounds = {layout: bins.background(layout) for layout in set(self.layouts.values())}
         # A bin that the clips never show is unlikely in a state, but no sign that the state is there.
@@ -77,36 +79,28 @@ class Generative:
     def lexicon(self, guesses: Guesses) -> Lexicon:
         return self.corpus.base.with_words({entry: self._meaning(entry, guess) for entry, guess in guesses.items()})
 
-    def lessons(self, examples: Sequence[Example], guesses: Guesses) -> list[Lesson]:
-        return lessons_of(examples, self.lexicon(guesses), self.bins, guesses)
+    def classroom(self, examples: Sequence[Example], guesses: Guesses) -> Classroom:
+        return Classroom(examples, self.lexicon(guesses), self.bins, guesses, self.workers)
 
-    def score(self, lessons: Sequence[Lesson], guesses: Guesses) -> None:
-        evidence = {entry: self.evidence(entry, guess) for entry, guess in guesses.items()}
-        for lesson in lessons:
-            for use in lesson.uses:
-                lesson.set_scores(use, (use.rows @ evidence[use.entry].T).T)
-
-    def iterate(self, lessons: Sequence[Lesson], guesses: Guesses) -> tuple[dict[Entry, Guess], float]:
+    def iterate(self, classroom: Classroom, guesses: Guesses) -> tuple[dict[Entry, Guess], float]:
         """The new guesses, and the mean log odds of a caption under the old ones.
 
         Each caption counts once however long its event, and for less if one of its words plainly does not fit it.
         """
-        self.score(lessons, guesses)
         evidence = {entry: self.evidence(entry, guess) for entry, guess in guesses.items()}
         counts = {entry: np.zeros_like(own) for entry, own in evidence.items()}
         steps: dict[Entry, list[Floats]] = {entry: [] for entry in guesses}
         scores = []
-        for lesson, posteriors in summed(lessons, self.threads):
-            scores.append(posteriors.log_score)
+        for score, uses in classroom.ask(partial(_expected, evidence)):
+            scores.append(score)
             shares, trust = [], 1.0
-            for use in lesson.uses:
-                own = lesson.counts(use, posteriors)
-                steps[use.entry].append(np.maximum(own.sum(axis=1) / len(self.layouts[use.entry].names), 1e-9))
-                shares.append(own / steps[use.entry][-1][:, None])
-                fit = (shares[-1] * evidence[use.entry]).sum() / (_OF_A_NOUN if use.entry.category == "noun" else 1)
+            for entry, own in uses:
+                steps[entry].append(np.maximum(own.sum(axis=1) / len(self.layouts[entry].names), 1e-9))
+                shares.append(own / steps[entry][-1][:, None])
+                fit = (shares[-1] * evidence[entry]).sum() / (_OF_A_NOUN if entry.category == "noun" else 1)
                 trust = min(trust, expit(_BENEFIT_OF_THE_DOUBT + fit))
-            for use, own in zip(lesson.uses, shares, strict=True):
-                counts[use.entry] += trust * own
+            for (entry, _), own in zip(uses, shares, strict=True):
+                counts[entry] += trust * own
         updated = {
             entry: Guess(
                 guess.timings,
@@ -138,6 +132,17 @@ class Generative:
             for name, timing in zip(names, guess.timings, strict=True)
         )
         return Meaning(automaton_of(Series(tuple(phases))), is_known=False)
+
+
+def _expected(
+    evidence: Mapping[Entry, Floats], lessons: list[Lesson], threads: int
+) -> list[tuple[float, list[tuple[Entry, Floats]]]]:
+    """The E-step: each lesson's log odds, and the counts of each of its words."""
+    weigh(lessons, evidence)
+    return [
+        (own.log_score, [(use.entry, lesson.counts(use, own)) for use in lesson.uses])
+        for lesson, own in summed(lessons, threads)
+    ]
 
 
 def _blurred(counts: Floats, layout: Layout) -> Floats:

@@ -1,7 +1,9 @@
 """Examples as lattices, in which the scores of the words being learned can be changed and their use counted."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,7 +19,9 @@ from pysentrack.tasks.learning.bins import Bins
 from pysentrack.tasks.learning.corpus import Example
 from pysentrack.tasks.query import plan_of
 from pysentrack.vocabulary import Entry
+from pysentrack.workers import Parcel, Workers
 
+Answer = TypeVar("Answer")
 _AT_ONCE = 128
 
 
@@ -38,7 +42,7 @@ class Use(NamedTuple):
 
 
 class Lesson:
-    def __init__(self, example: Example, grounding: Grounding, bins: Bins, learning: Iterable[Entry]) -> None:
+    def __init__(self, example: Example, grounding: Grounding, bins: Bins, learning: Collection[Entry]) -> None:
         self.example, self.grounding, self.lattice = example, grounding, grounding.lattice()
         words, plan = example.reading.words, grounding.plan
         checks = (
@@ -87,9 +91,28 @@ class Lesson:
         return Use(entry, index, bins.rows(bins.layout(entry), grounding.scene, slots, order, kept), places)
 
 
-def lessons_of(
-    examples: Iterable[Example], lexicon: Lexicon, bins: Bins, learning: Mapping[Entry, object]
-) -> list[Lesson]:
+class Classroom:
+    """Lessons, shared out among the workers. Each builds its own once, and keeps them between questions."""
+
+    def __init__(
+        self, examples: Sequence[Example], lexicon: Lexicon, bins: Bins, learning: Collection[Entry], workers: Workers
+    ) -> None:
+        self._workers, size = workers, max(math.ceil(len(examples) / workers.count()), 1)
+        shares = (examples[first : first + size] for first in range(0, len(examples), size))
+        self._shares = [Parcel(partial(_lessons_of, share, lexicon, bins, list(learning))) for share in shares]
+
+    def ask(self, question: Callable[[list[Lesson], int], list[Answer]]) -> list[Answer]:
+        """`question(lessons, threads)`, of each share. Answers keep the lessons' order, so sums never differ."""
+        return [answer for share in self._workers.all(partial(_put, question), self._shares) for answer in share]
+
+
+def _put(
+    question: Callable[[list[Lesson], int], list[Answer]], share: Parcel[list[Lesson]], threads: int
+) -> list[Answer]:
+    return question(share.content, threads)
+
+
+def _lessons_of(examples: Iterable[Example], lexicon: Lexicon, bins: Bins, learning: Collection[Entry]) -> list[Lesson]:
     """Less those in whose clips some noun has no candidate."""
     lessons = []
     for example in examples:
@@ -97,6 +120,13 @@ def lessons_of(
         if len(scene.times) and (grounding := ground(plan_of(example.reading, lexicon), scene, 0, len(scene.times))):
             lessons.append(Lesson(example, grounding, bins, learning))
     return lessons
+
+
+def weigh(lessons: Iterable[Lesson], weights: Mapping[Entry, Floats]) -> None:
+    """Scores each word's states by adding up the (states, bins) weights of its features."""
+    for lesson in lessons:
+        for use in lesson.uses:
+            lesson.set_scores(use, (use.rows @ weights[use.entry].T).T)
 
 
 def summed(lessons: Sequence[Lesson], threads: int) -> Iterator[tuple[Lesson, Posteriors]]:

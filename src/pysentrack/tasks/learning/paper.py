@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 from sklearn.metrics import precision_recall_curve
 
+from pysentrack.detections import Floats
 from pysentrack.lattice import forward_backward_batch
 from pysentrack.lexicon import Lexicon, Meaning
 from pysentrack.lexicon.automaton import fully_connected
@@ -21,13 +22,14 @@ from pysentrack.scene import Noun, scene_of
 from pysentrack.tasks.learning.bins import Bins, rounded
 from pysentrack.tasks.learning.cooccurrence import label_chances
 from pysentrack.tasks.learning.corpus import Corpus, Example
-from pysentrack.tasks.learning.lessons import lessons_of, placeholder, summed
+from pysentrack.tasks.learning.lessons import Classroom, Lesson, placeholder, summed, weigh
 from pysentrack.tasks.learning.negatives import one_word_away
 from pysentrack.tasks.learning.record import record
 from pysentrack.tasks.learning.stages import Stages
 from pysentrack.tasks.occurrences import best_occurrence
 from pysentrack.tasks.query import plan_of
 from pysentrack.vocabulary import Entry
+from pysentrack.workers import Workers
 
 ANY_BOX = Noun(others=1, prior=0)
 ITERATIONS = 12
@@ -50,14 +52,12 @@ class Step(msgspec.Struct):
 
 
 class PaperTrainer:
-    def __init__(self, corpus: Corpus, threads: int) -> None:
-        self.corpus, self.threads, self.entries = corpus, threads, list(corpus.words)
+    def __init__(self, corpus: Corpus, workers: Workers) -> None:
+        self.corpus, self.threads, self.entries = corpus, workers.threads, list(corpus.words)
         clips = dict.fromkeys(example.clip for example in corpus.examples)
         self.bins = Bins("paper", [scene_of(clip, frame_by_frame=True) for clip in clips], ANY_BOX, self.entries)
         meanings = {entry: ANY_BOX if entry.category == "noun" else self._unknown(entry) for entry in self.entries}
-        self.lessons = lessons_of(corpus.true, corpus.base.with_words(meanings), self.bins, corpus.words)
-        alone = forward_backward_batch([lesson.grounding.tracks_alone() for lesson in self.lessons], threads)
-        self._tracks_alone = {lesson: own.log_score for lesson, own in zip(self.lessons, alone, strict=True)}
+        self.classroom = Classroom(corpus.true, corpus.base.with_words(meanings), self.bins, corpus.words, workers)
 
     def learn(self, seed: int, stages: Stages) -> Learned:
         random, curve = np.random.default_rng(seed), []
@@ -95,20 +95,11 @@ class PaperTrainer:
         counts = {entry: [np.zeros_like(table) for table in own] for entry, own in now.items()}
         with np.errstate(divide="ignore"):
             logs = {entry: [np.log(table) for table in own] for entry, own in now.items()}
-        for lesson in self.lessons:
-            for use in lesson.uses:
-                lesson.set_odds(use, *logs[use.entry][:2])
-                lesson.set_scores(use, (use.rows @ logs[use.entry][2].T).T)
         likelihood = 0.0
-        for lesson, posteriors in summed(self.lessons, self.threads):
-            likelihood += posteriors.log_score - self._tracks_alone[lesson]
-            for use in lesson.uses:
-                found = (
-                    posteriors.states[lesson.axis(use)][0],
-                    posteriors.transitions[lesson.axis(use)],
-                    lesson.counts(use, posteriors),
-                )
-                for total, own in zip(counts[use.entry], found, strict=True):
+        for score, uses in self.classroom.ask(partial(_expected, logs)):
+            likelihood += score
+            for entry, found in uses:
+                for total, own in zip(counts[entry], found, strict=True):
                     total += own
         return Step([self._estimated(entry, counts[entry], now[entry]) for entry in self.entries], likelihood)
 
@@ -148,6 +139,25 @@ class PaperTrainer:
             shares = [table / table.sum(axis=-1, keepdims=True) for table in counts[:2]]
             shares.append(self.bins.layout(entry).normalised(counts[2]))
         return Markov(*(np.where(np.isnan(new), old, new).tolist() for new, old in zip(shares, before, strict=True)))
+
+
+def _expected(
+    logs: Mapping[Entry, Sequence[Floats]], lessons: list[Lesson], threads: int
+) -> list[tuple[float, list[tuple[Entry, tuple[Floats, ...]]]]]:
+    """The E-step: each lesson's Equation 13 over its Equation 15, as a log, and the counts of each of its words."""
+    weigh(lessons, {entry: outputs for entry, (*_, outputs) in logs.items()})
+    for lesson in lessons:
+        for use in lesson.uses:
+            lesson.set_odds(use, *logs[use.entry][:2])
+    found = []
+    for lesson, own in summed(lessons, threads):
+        (alone,) = forward_backward_batch([lesson.grounding.tracks_alone()], 1)
+        counts: list[tuple[Entry, tuple[Floats, ...]]] = [
+            (use.entry, (own.states[lesson.axis(use)][0], own.transitions[lesson.axis(use)], lesson.counts(use, own)))
+            for use in lesson.uses
+        ]
+        found.append((own.log_score - alone.log_score, counts))
+    return found
 
 
 def fit_of(example: Example, lexicon: Lexicon, threads: int) -> float:

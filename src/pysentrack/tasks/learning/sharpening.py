@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from pysentrack.tasks.learning.bins import Layout
 from pysentrack.tasks.learning.contrast import Case, Test, Unit, fitted
 from pysentrack.tasks.learning.corpus import Example
 from pysentrack.tasks.learning.generative import Generative, Guess, Guesses
-from pysentrack.tasks.learning.lessons import Lesson, aligned, lessons_of, placeholder
+from pysentrack.tasks.learning.lessons import Classroom, Lesson, aligned, placeholder, weigh
 from pysentrack.vocabulary import Entry
 
 _TEMPER = 0.7
@@ -51,34 +52,32 @@ def least_steps(guess: Guess) -> list[int]:
 
 
 class Sharpener:
-    def __init__(self, trainer: Generative, guesses: Guesses, taught: Sequence[Lesson]) -> None:
+    def __init__(self, trainer: Generative, guesses: Guesses, taught: Classroom) -> None:
         """`taught` are the true lessons that Baum-Welch ended on."""
         self.trainer, self.guesses = trainer, {entry: guess.trimmed() for entry, guess in guesses.items()}
         self.examples: dict[Unit, list[Floats]] = defaultdict(list)
         self.rests: dict[Entry, list[Floats]] = defaultdict(list)
-        trainer.score(taught, guesses)
-        for lesson, path in aligned(taught, trainer.threads):
-            for use in (use for use in lesson.uses if use.entry.category != "noun"):
-                guess = guesses[use.entry]
-                for state, rows in enumerate(lesson.visited(use, path)):
-                    if rows.shape[0] and state in guess.tested():
-                        self.examples[use.entry, guess.tested().index(state)].append(_mean(rows))
-                    if rows.shape[0] and guess.timings[state] != "during":
-                        self.rests[use.entry].append(_mean(rows))
+        evidence = {entry: trainer.evidence(entry, guess) for entry, guess in guesses.items()}
+        for _, case in taught.ask(partial(_alignments, evidence)):
+            for (entry, state), row in case.factors:
+                if state in (tested := guesses[entry].tested()):
+                    self.examples[entry, tested.index(state)].append(row)
+                if guesses[entry].timings[state] != "during":
+                    self.rests[entry].append(row)
         self.priors = {entry: self._prior(entry) for entry in guesses if entry.category != "noun"}
 
     def run(self, sentences: Sequence[Example], rounds: int) -> Sharpened:
         """Each round finds the best path of each sentence, true or false, as `track` would, and fits the tests anew."""
-        lessons, tests, curve = self._lessons(sentences), self.priors, []
+        classroom, tests, curve = self._classroom(sentences), self.priors, []
         cases = list(self._standing_cases())
         for _ in range(rounds):
-            mined = self._mined(lessons, tests)
+            mined = classroom.ask(partial(_mined, tests))
             cases += [case for _, case in mined if not case.holds]
             tests, quality = fitted(self.priors, [*cases, *(case for _, case in mined if case.holds)])
             curve.append(quality)
         tests = {entry: self._tightened(entry, test) for entry, test in tests.items()}
         wrong: dict[tuple[Entry, bool], list[float]] = defaultdict(list)
-        for verb, case in self._mined(lessons, tests):
+        for verb, case in classroom.ask(partial(_mined, tests)):
             weakest = min(
                 (
                     tests[entry].weights[state] @ row + tests[entry].biases[state]
@@ -130,7 +129,7 @@ class Sharpener:
             some = background[:: 1 + background.shape[0] // _BACKGROUND_CASES].toarray()
             yield from (Case([((entry, 0), row)], False, _OF_THE_BACKGROUND * len(rows) / len(some)) for row in some)
 
-    def _lessons(self, sentences: Sequence[Example]) -> list[Lesson]:
+    def _classroom(self, sentences: Sequence[Example]) -> Classroom:
         lexicon, final = self.trainer.lexicon(self.guesses), dict[Entry, Meaning | Noun]()
         for entry, guess in self.guesses.items():
             if entry.category == "noun":
@@ -142,30 +141,37 @@ class Sharpener:
                 final[entry] = replace(
                     lexicon.meaning(entry), pattern=verb_pattern([placeholder(entry)] * len(states), states)
                 )
-        return lessons_of(sentences, lexicon.with_words(final), self.trainer.bins, self.priors)
+        return Classroom(sentences, lexicon.with_words(final), self.trainer.bins, self.priors, self.trainer.workers)
 
-    def _mined(self, lessons: Sequence[Lesson], tests: Mapping[Entry, Test]) -> list[tuple[Entry, Case]]:
-        for lesson in lessons:
-            for use in lesson.uses:
-                weights, biases = tests[use.entry]
-                # The small cost of a step keeps a path as short as it may be.
-                lesson.set_scores(use, log_expit(use.rows @ weights.T + biases).T - 0.05)
-        found = []
-        for lesson, path in aligned(lessons, self.trainer.threads):
-            reading = lesson.example.reading
-            factors = [
-                ((use.entry, state), _mean(rows))
-                for use in lesson.uses
-                for state, rows in enumerate(lesson.visited(use, path))
-                if rows.shape[0]
-            ]
-            found.append(
-                (
-                    reading.words[reading.clauses[0].head].entry,
-                    Case(factors, lesson.example.holds, doubt=lesson.example.doubt),
-                )
-            )
-        return found
+
+def _alignments(evidence: Mapping[Entry, Floats], lessons: list[Lesson], threads: int) -> list[tuple[Entry, Case]]:
+    weigh(lessons, evidence)
+    return _cases(lessons, threads)
+
+
+def _mined(tests: Mapping[Entry, Test], lessons: list[Lesson], threads: int) -> list[tuple[Entry, Case]]:
+    for lesson in lessons:
+        for use in lesson.uses:
+            weights, biases = tests[use.entry]
+            # The small cost of a step keeps a path as short as it may be.
+            lesson.set_scores(use, log_expit(use.rows @ weights.T + biases).T - 0.05)
+    return _cases(lessons, threads)
+
+
+def _cases(lessons: list[Lesson], threads: int) -> list[tuple[Entry, Case]]:
+    """Each lesson's verb, and what its best path was judged on."""
+    found = []
+    for lesson, path in aligned(lessons, threads):
+        _, reading, holds, doubt = lesson.example
+        uses = (use for use in lesson.uses if use.entry.category != "noun")
+        factors = [
+            ((use.entry, state), _mean(rows))
+            for use in uses
+            for state, rows in enumerate(lesson.visited(use, path))
+            if rows.shape[0]
+        ]
+        found.append((reading.words[reading.clauses[0].head].entry, Case(factors, holds, doubt=doubt)))
+    return found
 
 
 def _strangeness(examples: Floats, layout: Layout) -> Floats:

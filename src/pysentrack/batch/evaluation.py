@@ -1,0 +1,193 @@
+"""Every row of a manifest, answered once however often the run is stopped, shared out or merged."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from pysentrack.batch import folder
+from pysentrack.batch.folder import Journal, Run, Settings
+from pysentrack.batch.manifest import Row, Source, read_manifest
+from pysentrack.batch.outcomes import Outcome
+from pysentrack.batch.results import Evaluation, write_results, write_shard
+from pysentrack.batch.work import Method, answer, tasks_of
+from pysentrack.detections import frame_rate, picture_size
+from pysentrack.errors import InputError
+from pysentrack.files import digest_of
+from pysentrack.lexicon import LexiconSource, load_lexicon
+from pysentrack.lexicon.files import built_in_sources
+from pysentrack.loading import checked_rate, is_detections_file
+from pysentrack.progress import tracked
+from pysentrack.workers import Parcel, Workers, cause_of, workers_for
+
+PathLike = str | os.PathLike[str]
+Item = TypeVar("Item")
+_NOT_YET = Outcome("it has not been evaluated; run its shard, and merge again")
+
+
+def evaluate(
+    manifest: PathLike,
+    output: PathLike,
+    *,
+    search: bool = False,
+    lexicon: LexiconSource = None,
+    fps: float | None = None,
+    size: tuple[int, int] | None = None,
+    detector: PathLike | None = None,
+    rate: float = 10,
+    jobs: int = 1,
+    scheduler: object = None,
+    shard: tuple[int, int] | None = None,
+    threads: int | None = None,
+) -> Evaluation:
+    """Answers each row of a table of clips and sentences, and writes the results, metrics and a report to a folder.
+
+    Called again, it does only what failed, changed or was never done. `scheduler` is a Dask address, cluster or client.
+    `shard=(i, n)` does one of n shares of the clips, for `merge` to join.
+    """
+    if shard is not None and not 0 <= shard[0] <= shard[1] >= 1:
+        raise InputError(f"the shard is {shard[0]}/{shard[1]}; give I/N, with I from 1 to N")
+    words, place = load_lexicon(lexicon), Path(output)
+    texts = [source.text for source in built_in_sources(words.recipe.extends)]
+    model = None if detector is None else str(Path(detector).absolute())
+    settings = Settings(
+        version("pysentrack"),
+        words.name,
+        _digest(texts, words.recipe),
+        bool(search),
+        model,
+        model and digest_of(Path(model)),
+        checked_rate(rate),
+    )
+    fps, size = None if fps is None else frame_rate(fps, str(manifest)), picture_size(size, str(manifest))
+    run = Run(folder.FORMAT, folder.VERSION, str(Path(manifest).absolute()), fps, size, settings, "", words.recipe)
+    batch = _Batch(run)
+    with workers_for(jobs, scheduler, threads) as workers:
+        folder.begin(place, batch.run)
+        rows = batch.share(shard)
+        batch.recall([place], rows)
+        batch.work(
+            rows, Method(Parcel(partial(_itself, words)), bool(search), model, settings.rate), workers, Journal(place)
+        )
+    return (
+        write_shard(place, batch.answers(rows), shard)
+        if shard
+        else write_results(place, batch.answers(rows), batch.run)
+    )
+
+
+def merge(shards: Sequence[PathLike], output: PathLike) -> Evaluation:
+    """Joins the folders that the shards of one run wrote, which may be one folder, and may be `output`."""
+    places = [Path(one) for one in ([shards] if isinstance(shards, str | os.PathLike) else shards)]
+    runs = list(map(folder.read_run, places))
+    if not runs:
+        raise InputError("there is nothing to merge; give the shards' folders")
+    batch = _Batch(runs[0])
+    for place, run in zip(places, runs, strict=True):
+        if run.inputs_digest != batch.run.inputs_digest:
+            raise InputError(
+                f"{place} was run on other clips, rows or settings than {runs[0].manifest} now has; run it again"
+            )
+    folder.begin(Path(output), batch.run)
+    batch.recall(places, batch.rows)
+    if [place.resolve() for place in places] != [Path(output).resolve()]:
+        Journal(Path(output)).add(batch.outcomes)
+    return write_results(Path(output), batch.answers(batch.rows), batch.run)
+
+
+class _Batch:
+    def __init__(self, run: Run) -> None:
+        self.rows = read_manifest(Path(run.manifest), run.fps, run.size)
+        paths = dict.fromkeys(row.source.path for row in self.rows)
+        self._digests = {path: _digest_or_none(path) for path in tracked(paths, "Checking the clips", len(paths))}
+        # Names and places change no outcome.
+        self._settings = _digest(msgspec.structs.replace(run.settings, lexicon="", detector=None))
+        self.run = msgspec.structs.replace(
+            run, inputs_digest=_digest([(self._key(row), row.clip, row.holds, row.span) for row in self.rows])
+        )
+        self.outcomes: dict[str, Outcome] = {}
+
+    def share(self, shard: tuple[int, int] | None) -> list[Row]:
+        """A clip is in one shard only. Shard N is also shard 0, so arrays may count from either."""
+        number, count = shard or (0, 1)
+        own = set(list(self._digests)[(number - 1) % count :: count])
+        return [row for row in self.rows if row.source.path in own]
+
+    def recall(self, places: Iterable[Path], rows: Sequence[Row]) -> None:
+        wanted = set(map(self._key, rows))
+        for key, outcome in (pair for place in places for pair in folder.outcomes_in(place)):
+            if key in wanted and not self._is_done(key):
+                self.outcomes[key] = outcome
+
+    def work(self, rows: Sequence[Row], method: Method, workers: Workers, journal: Journal) -> None:
+        waiting: dict[Source, dict[str, str]] = defaultdict(dict)
+        for row in rows:
+            if not self._is_done(key := self._key(row)):
+                waiting[row.source][key] = row.sentence
+        for source, error in self._undetectable(list(waiting), method, workers):
+            self._keep(dict.fromkeys(waiting.pop(source), Outcome(cause_of(error))), journal)
+        tasks = (
+            task
+            for source, sentences in waiting.items()
+            for task in tasks_of(source, self._digests[source.path] or "", sentences, method, workers.threads)
+        )
+
+        def answered() -> Iterator[str]:
+            for task, result in workers.each(partial(answer, method), tasks):
+                self._keep(
+                    dict.fromkeys(task.sentences, Outcome(cause_of(result)))
+                    if isinstance(result, Exception)
+                    else result,
+                    journal,
+                )
+                yield from task.sentences
+
+        for _ in tracked(answered(), "Evaluating", sum(map(len, waiting.values()))):
+            pass
+
+    def answers(self, rows: Sequence[Row]) -> list[tuple[Row, Outcome]]:
+        return [(row, self.outcomes.get(self._key(row), _NOT_YET)) for row in rows]
+
+    def _undetectable(
+        self, sources: Sequence[Source], method: Method, workers: Workers
+    ) -> list[tuple[Source, Exception]]:
+        """Videos are detected first, so that no two workers detect the same one."""
+        if not (videos := [source for source in sources if not is_detections_file(source.path)]):
+            return []
+        from pysentrack.batch.detection import Video, detect_all
+
+        failed = detect_all((Video(one.path, one.fps) for one in videos), method.detector, method.rate, workers)
+        return [(one, error) for one in videos if (error := failed.get(Video(one.path, one.fps)))]
+
+    def _keep(self, outcomes: dict[str, Outcome], journal: Journal) -> None:
+        journal.add(outcomes)
+        self.outcomes |= outcomes
+
+    def _is_done(self, key: str) -> bool:
+        return key in self.outcomes and self.outcomes[key].error is None
+
+    def _key(self, row: Row) -> str:
+        source = row.source
+        return _digest(self._settings, row.clip, self._digests[source.path], source.fps, source.size, row.sentence)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()[:32]
+
+
+def _digest_or_none(path: Path) -> str | None:
+    """A clip that cannot be read fails in its own rows."""
+    try:
+        return digest_of(path)
+    except InputError:
+        return None
+
+
+def _itself(item: Item) -> Item:
+    return item

@@ -1,0 +1,116 @@
+"""A run's folder: its settings, and a journal that keeps each outcome as soon as it is known."""
+
+import os
+import uuid
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import msgspec
+
+from pysentrack.batch.outcomes import Outcome
+from pysentrack.errors import InputError
+from pysentrack.files import make_folder, replacing
+from pysentrack.lexicon.storage import Recipe
+
+FORMAT, VERSION = "pysentrack run", 1
+RUN, JOURNAL = "run.json", "journal"
+RESULTS, HITS, METRICS, REPORT = OUTPUTS = "results.csv", "hits.csv", "metrics.json", "report.html"
+
+
+class Settings(msgspec.Struct):
+    """All that an outcome depends on, but for its clip and sentence."""
+
+    pysentrack: str
+    lexicon: str
+    lexicon_digest: str
+    search: bool
+    detector: str | None
+    detector_digest: str | None
+    rate: float
+
+
+class Run(msgspec.Struct):
+    format: str
+    version: int
+    manifest: str
+    fps: float | None
+    size: tuple[int, int] | None
+    settings: Settings
+    inputs_digest: str
+    """Of the settings, the rows and the clips' contents."""
+    lexicon: Recipe
+
+
+class _Heading(msgspec.Struct):
+    format: str
+    version: int
+
+
+class _Line(msgspec.Struct):
+    key: str
+    outcome: Outcome
+
+
+def read_run(folder: Path) -> Run:
+    path = folder / RUN
+    try:
+        content = path.read_bytes()
+        heading = msgspec.json.decode(content, type=_Heading)
+        if heading.format == FORMAT and heading.version != VERSION:
+            raise InputError(
+                f"{path} has version {heading.version} of the format; upgrade pysentrack, which reads {VERSION}"
+            )
+        return msgspec.json.decode(content, type=Run)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; give a folder that `evaluate` wrote") from None
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path} is not the record of a run ({error}); choose another folder") from None
+
+
+def begin(folder: Path, run: Run) -> None:
+    """The tables of a run on other inputs go. Its journal stays, so that run can be had back at once."""
+    taken = [name for name in OUTPUTS if (folder / name).exists()]
+    earlier = read_run(folder) if (folder / RUN).exists() else None
+    if taken and not earlier:
+        raise InputError(f"{folder / taken[0]} is there, and `evaluate` did not write it; choose another folder")
+    make_folder(folder / JOURNAL)
+    if earlier and earlier.inputs_digest != run.inputs_digest:
+        for stale in (*(folder / name for name in taken), *folder.glob("results-*-of-*.csv")):
+            stale.unlink(missing_ok=True)
+    with replacing(folder / RUN) as scratch:
+        scratch.write_bytes(msgspec.json.format(msgspec.json.encode(run)) + b"\n")
+
+
+def outcomes_in(folder: Path) -> Iterator[tuple[str, Outcome]]:
+    """By key, oldest first. A line that a kill cut short is passed over, and its work done again."""
+    decoder = msgspec.json.Decoder(_Line)
+    for path in sorted((folder / JOURNAL).glob("*.jsonl"), key=lambda path: path.stat().st_mtime_ns):
+        with path.open("rb") as file:
+            for text in file:
+                try:
+                    line = decoder.decode(text)
+                except (msgspec.DecodeError, UnicodeDecodeError):
+                    continue
+                yield line.key, line.outcome
+
+
+class Journal:
+    """Each process appends to a file of its own, so shards can share a folder without locks."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / JOURNAL / f"{uuid.uuid4().hex}.jsonl"
+
+    def add(self, outcomes: Mapping[str, Outcome]) -> None:
+        lines, size = msgspec.json.Encoder().encode_lines(_Line(*pair) for pair in outcomes.items()), None
+        try:
+            with self._path.open("ab") as file:
+                size = file.tell()
+                file.write(lines)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            if size:
+                os.truncate(self._path, size)
+            elif size == 0:
+                self._path.unlink()
+            raise InputError(f"cannot write {self._path}: {error.strerror}; make room and run again to go on") from None

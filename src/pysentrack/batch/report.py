@@ -1,0 +1,144 @@
+"""One HTML page that needs no other file: metrics, curves, the weakest words, and every row with its evidence."""
+
+import base64
+import io
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+import msgspec
+from matplotlib.figure import Figure
+from sklearn.metrics import precision_recall_curve, roc_curve
+
+from pysentrack.batch.metrics import Figures
+from pysentrack.batch.outcomes import Finding, Outcome
+from pysentrack.errors import InputError
+from pysentrack.files import replacing
+from pysentrack.loading import is_detections_file
+from pysentrack.progress import tracked
+from pysentrack.wording import ROLE_COLOURS
+
+_ROWS_WITH_PICTURES, _PICTURE_WIDTH = 60, 360
+_WEAKEST = 8
+
+
+class Entry(NamedTuple):
+    clip: str
+    path: Path
+    sentence: str
+    truth: bool | None
+    span: tuple[float, float] | None
+    outcome: Outcome
+
+    def verdict(self) -> str:
+        if not (best := self.outcome.best):
+            return "error"
+        if self.truth is None:
+            return "holds" if best.holds else "does not hold"
+        return "right" if best.holds == self.truth else "missed" if self.truth else "false alarm"
+
+    def badness(self) -> float:
+        """Errors come first, and then the answers that are furthest from the truth, or else the most confident."""
+        best = self.outcome.best
+        return 2 if not best else best.confidence - 1 if self.truth is None else abs(best.confidence - self.truth)
+
+    def findings(self) -> list[Finding]:
+        """Of many hits, those at the row's own time."""
+        hits, span = self.outcome.hits, self.span
+        near = [hit for hit in hits if span and (hit.start or 0) <= span[1] and span[0] <= (hit.end or 0)]
+        return near or hits or ([self.outcome.best] if self.outcome.best else [])
+
+
+def write_report(path: Path, title: str, about: str, entries: Sequence[Entry], metrics: Figures | None) -> None:
+    ranked = sorted(enumerate(entries, 1), key=lambda numbered: -numbered[1].badness())
+    pictures = _pictures([entry for _, entry in ranked[:_ROWS_WITH_PICTURES]])
+    rows = (
+        {
+            "row": number,
+            "clip": entry.clip,
+            "sentence": entry.sentence,
+            "verdict": entry.verdict(),
+            "confidence": entry.outcome.best and entry.outcome.best.confidence,
+            "start": entry.outcome.best and entry.outcome.best.start,
+            "error": entry.outcome.error,
+            "size": entry.outcome.size,
+            "findings": msgspec.to_builtins(entry.findings()),
+        }
+        for number, entry in ranked
+    )
+    words = [pair for pair in (metrics or {}).get("by_word", {}).items() if pair[1]["accuracy"] < 1]
+    templates = jinja2.Environment(loader=jinja2.PackageLoader("pysentrack.batch", "page"), autoescape=True)
+    templates.filters["percent"] = lambda share: "-" if share is None else f"{share:.1%}"
+    page = templates.get_template("report.html").stream(
+        title=title,
+        about=about,
+        count=len(entries),
+        errors=sum(entry.outcome.error is not None for entry in entries),
+        metrics=metrics,
+        curves=_curves(entries) if metrics and metrics["roc_auc"] is not None else None,
+        weakest=sorted(words, key=lambda pair: (pair[1]["accuracy"], -pair[1]["pairs"]))[:_WEAKEST],
+        rows=rows,
+        pictures=pictures,
+        colours={role: "#" + bytes(colour).hex() for role, colour in ROLE_COLOURS.items()},
+    )
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.writelines(piece.encode("utf-8", "replace") for piece in page)
+
+
+def _curves(entries: Sequence[Entry]) -> str:
+    cases = [
+        (entry.truth, entry.outcome.best.confidence)
+        for entry in entries
+        if entry.truth is not None and entry.outcome.best
+    ]
+    truth, confidences = zip(*cases, strict=True)
+    figure = Figure(figsize=(6.6, 3), layout="constrained")
+    roc, recall = figure.subplots(1, 2)
+    roc.plot(*roc_curve(truth, confidences)[:2], clip_on=False)
+    roc.plot([0, 1], [0, 1], ":", color="grey")
+    roc.set(title="ROC", xlabel="false positive rate", ylabel="true positive rate")
+    recall.step(*precision_recall_curve(truth, confidences)[1::-1], where="post", clip_on=False)
+    recall.set(title="Precision and recall", xlabel="recall", ylabel="precision")
+    for axes in (roc, recall):
+        axes.set(xlim=(0, 1), ylim=(0, 1))
+        axes.spines[["top", "right"]].set_visible(False)
+    drawn = io.BytesIO()
+    figure.savefig(drawn, format="png", dpi=160)
+    return _data_url("image/png", drawn.getvalue())
+
+
+def _pictures(entries: Sequence[Entry]) -> dict[str, dict[int, str]]:
+    """By clip and frame. A row with no picture, as of a detections file, has its boxes drawn on a plain ground."""
+    wanted: dict[tuple[str, Path], set[int]] = defaultdict(set)
+    for entry in (entry for entry in entries if not is_detections_file(entry.path)):
+        wanted[entry.clip, entry.path] |= {one.frame for finding in entry.findings()[:3] for one in finding.key_frames}
+    videos = tracked(wanted.items(), "Taking key frames", len(wanted))
+    return {clip: _frames(path, numbers) for (clip, path), numbers in videos if numbers}
+
+
+def _frames(video: Path, numbers: set[int]) -> dict[int, str]:
+    import cv2
+
+    from pysentrack.vision.video import read_frames
+
+    found, last = {}, max(numbers)
+    with suppress(InputError), closing(read_frames(video)) as frames:
+        for frame in (
+            frame for frame in takewhile(lambda frame: frame.number <= last, frames) if frame.number in numbers
+        ):
+            height, width = frame.picture.shape[:2]
+            small = cv2.resize(
+                frame.picture, (_PICTURE_WIDTH, max(_PICTURE_WIDTH * height // width, 1)), interpolation=cv2.INTER_AREA
+            )
+            found[frame.number] = _data_url(
+                "image/jpeg", cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()
+            )
+    return found
+
+
+def _data_url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

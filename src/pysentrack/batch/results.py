@@ -1,0 +1,84 @@
+"""A batch's answers as tables, metrics and a report."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from pysentrack.batch import folder
+from pysentrack.batch.manifest import Row
+from pysentrack.batch.metrics import Answer, Figures, metrics_of
+from pysentrack.batch.outcomes import Finding
+from pysentrack.batch.report import Entry, write_report
+from pysentrack.files import replacing
+from pysentrack.formats.table import write_table
+
+
+class Result(NamedTuple):
+    """A row of results.csv or hits.csv. With an error, all but the clip and sentence are None."""
+
+    clip: str
+    sentence: str
+    holds: bool | None = None
+    confidence: float | None = None
+    score: float | None = None
+    start: float | None = None
+    end: float | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    results: list[Result]
+    """One for each row of the manifest, or of the shard, in its order."""
+    hits: list[Result]
+    """With `search`, every occurrence."""
+    metrics: Figures | None = None
+
+    @property
+    def errors(self) -> list[Result]:
+        return [result for result in self.results if result.error]
+
+
+def write_shard(place: Path, answers: Sequence[Answer], shard: tuple[int, int]) -> Evaluation:
+    evaluation = Evaluation(_results(answers), _hits(answers))
+    _write(place / f"results-{shard[0]}-of-{shard[1]}.csv", evaluation.results)
+    return evaluation
+
+
+def write_results(place: Path, answers: Sequence[Answer], run: folder.Run) -> Evaluation:
+    settings = run.settings
+    evaluation = Evaluation(_results(answers), _hits(answers), metrics_of(answers, search=settings.search))
+    _write(place / folder.RESULTS, evaluation.results)
+    if settings.search:
+        _write(place / folder.HITS, evaluation.hits)
+    if evaluation.metrics:
+        with replacing(place / folder.METRICS) as scratch:
+            scratch.write_text(json.dumps(evaluation.metrics, indent=2) + "\n", encoding="utf-8")
+    entries = [Entry(row.clip, row.source.path, row.sentence, row.truth, row.span, outcome) for row, outcome in answers]
+    about = f"pysentrack {settings.pysentrack}, lexicon {Path(settings.lexicon).name}"
+    write_report(place / folder.REPORT, Path(run.manifest).name, about, entries, evaluation.metrics)
+    return evaluation
+
+
+def _results(answers: Sequence[Answer]) -> list[Result]:
+    return [
+        _result(row, outcome.best) if outcome.best else Result(row.clip, row.sentence, error=outcome.error)
+        for row, outcome in answers
+    ]
+
+
+def _hits(answers: Sequence[Answer]) -> list[Result]:
+    """Rows that differ only in their events ask one question."""
+    questions = {(row.source, row.sentence): (row, outcome) for row, outcome in answers}
+    return [_result(row, hit) for row, outcome in questions.values() for hit in outcome.hits]
+
+
+def _result(row: Row, found: Finding) -> Result:
+    return Result(row.clip, row.sentence, found.holds, found.confidence, found.score, found.start, found.end)
+
+
+def _write(path: Path, results: Sequence[Result]) -> None:
+    truths = {True: "yes", False: "no", None: None}
+    write_table(path, Result._fields, ((*one[:2], truths[one.holds], *one[3:]) for one in results))
