@@ -57,11 +57,7 @@ class Outcome(Struct, omit_defaults=True):
 
 def finding_of(match: Match) -> Finding:
     evidence = [
-        Evidence(
-            word.word,
-            word.confidence and round(word.confidence, 3),
-            [Span(one.name, one.start, one.end) for one in word.phases],
-        )
+        Evidence(word.word, word.confidence, [Span(one.name, one.start, one.end) for one in word.phases])
         for word in telling_words(match)
     ]
     return Finding(match.confidence, match.score, match.start, match.end, match.reason, evidence, _key_frames(match))

@@ -11,14 +11,16 @@ from pysentrack.language.generation import Sketch
 from pysentrack.lexicon import Meaning
 from pysentrack.lexicon.lexicon import EVENTFUL
 from pysentrack.lexicon.program import Slots, program_of
+from pysentrack.scene import STEP
 from pysentrack.tasks.cast import Cast
 from pysentrack.tasks.evidence import confidence_of
-from pysentrack.tasks.occurrences import Casting, every_occurrence
+from pysentrack.tasks.occurrences import every_occurrence
 from pysentrack.tasks.query import plan_of
-from pysentrack.tasks.scouting import castings, where_interesting
+from pysentrack.tasks.scouting import Lead, leads, where_interesting
 from pysentrack.vocabulary import Entry
 
 _SURE = 0.55
+_REACH = round(4 / STEP)
 _AT_ONE_TIME = 0.5
 """The share of an event's steps that another must take too."""
 
@@ -43,25 +45,34 @@ class Happening:
 
 def happenings(cast: Cast, threads: int) -> list[Happening]:
     """Most interesting first, less those that a better one has told."""
-    possible = castings(cast.scene, where_interesting(cast.lexicon), cast.vocabulary["verb"])
-    found = (one for verb, casting in possible.items() for one in _of_verb(cast, verb, casting, threads))
+    scouted = leads(cast.scene, where_interesting(cast.lexicon), cast.vocabulary["verb"])
+    found = (one for lead in scouted for one in _followed_up(cast, lead, threads))
     kept: list[Happening] = []
-    taking_part: dict[int, list[Happening]] = defaultdict(list)
+    taking_part: dict[tuple[int, int], list[Happening]] = defaultdict(list)
     for one in sorted(found, key=lambda one: (-one.interest, -one.confidence)):
-        rivals = (other for things in one.things for thing in sorted(things) for other in taking_part[thing])
+        rivals = (other for place in _places(one) for other in taking_part[place])
         if better := next((other for other in rivals if _tells(other, one)), None):
             better.asides.append(one)
             continue
         kept.append(one)
-        for thing in frozenset().union(*one.things):
-            taking_part[thing].append(one)
+        for place in _places(one):
+            taking_part[place].append(one)
     return kept
 
 
-def _of_verb(cast: Cast, verb: Entry, casting: Casting, threads: int) -> Iterator[Happening]:
-    scene, meaning = cast.scene, cast.lexicon.meaning(verb)
-    plan = plan_of(Sketch.of(verb).reading(), where_interesting(cast.lexicon))
-    for found in every_occurrence(plan, scene, threads, casting):
+def _places(event: Happening) -> Iterator[tuple[int, int]]:
+    """Each of its things with each stretch of time that it touches, as an index of what may overlap it."""
+    stretches = range(event.steps.start // _REACH, event.steps.stop // _REACH + 1)
+    return ((thing, stretch) for things in event.things for thing in sorted(things) for stretch in stretches)
+
+
+def _followed_up(cast: Cast, lead: Lead, threads: int) -> Iterator[Happening]:
+    scene, verb, unexplained = cast.scene, lead.verb, lead.steps
+    meaning, plan = cast.lexicon.meaning(verb), plan_of(Sketch.of(verb).reading(), where_interesting(cast.lexicon))
+    reach = plan.least_steps + _REACH
+    for found in every_occurrence(
+        plan, scene, threads, range(lead.steps[0] - reach, lead.steps[-1] + reach), lead.things
+    ):
         acting = found.acting(plan, plan.actions[0])
         samples = np.ascontiguousarray(found.samples[:, acting[0] : acting[-1] + 1])
         interest = float(program_of(meaning.interest).run(scene, *samples[:, :, None]).max())
@@ -70,6 +81,8 @@ def _of_verb(cast: Cast, verb: Entry, casting: Casting, threads: int) -> Iterato
             things = tuple(frozenset(scene.things[own[own >= 0]].tolist()) for own in found.samples)
             steps = range(found.start + acting[0], found.start + acting[-1] + 1)
             yield Happening(verb, meaning, range(found.start, found.stop), steps, samples, things, interest, confidence)
+        if not len(unexplained := unexplained[(unexplained < found.start) | (unexplained >= found.stop)]):
+            return
 
 
 def _tells(better: Happening, other: Happening) -> bool:

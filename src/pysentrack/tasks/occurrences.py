@@ -1,6 +1,6 @@
 """One pass along a scene, in overlapping windows, so that time is linear and working memory is bounded."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +10,6 @@ from pysentrack.lexicon import Meaning
 from pysentrack.scene import STEP, Scene
 from pysentrack.tasks.ground import Claim, Grounding, Occurrence, ground
 from pysentrack.tasks.plan import Plan
-
-Casting = Callable[[int, int], Sequence[Integers] | None]
-"""From a window's steps to the things that each participant may be there, or None to pass the window over."""
 
 # The least of an event that will do must fit in the overlap of two windows; the rest of it may be of any length.
 # The overlap is the least that its words allow and so many steps more, for one action and for several in turn.
@@ -28,10 +25,15 @@ def best_occurrence(plan: Plan, scene: Scene, threads: int) -> Occurrence | None
     return max(filter(None, map(walk.best, walk.windows())), key=lambda occurrence: occurrence.score, default=None)
 
 
-def every_occurrence(plan: Plan, scene: Scene, threads: int, casting: Casting | None = None) -> Iterator[Occurrence]:
-    """Each window gives up its best path, which is then ruled out, until it has none."""
+def every_occurrence(
+    plan: Plan, scene: Scene, threads: int, within: range | None = None, only: Sequence[Integers] = ()
+) -> Iterator[Occurrence]:
+    """Each window gives up its best path, which is then ruled out, until it has none.
+
+    `within` and `only` limit where it looks: to some steps, and to some things for each participant.
+    """
     walk = _Walk(plan, scene, threads)
-    for window in walk.windows(casting):
+    for window in walk.windows(within, only):
         while found := walk.best(window):
             yield found
             if plan.lexicon.whole_clip:
@@ -50,13 +52,12 @@ class _Walk:
         self.claims: list[Claim] = []
         self.earliest = 0
 
-    def windows(self, casting: Casting | None = None) -> Iterator[Grounding]:
-        for start in range(0, max(self.steps - self.overlap, min(self.steps, 1)), self.length - self.overlap):
+    def windows(self, within: range | None = None, only: Sequence[Integers] = ()) -> Iterator[Grounding]:
+        first, last = (max(within.start, 0), min(within.stop, self.steps)) if within else (0, self.steps)
+        for start in range(first, max(last - self.overlap, min(last, first + 1)), self.length - self.overlap):
             self.earliest = max(start - _FURTHEST_BACK, 0)
             self.claims = [claim for claim in self.claims if claim.stop > self.earliest]
-            stop = min(start + self.length, self.steps)
-            only = casting(start, stop) if casting else ()
-            if only is not None and (window := self._claimed(ground(self.plan, self.scene, start, stop, only))):
+            if window := self._claimed(ground(self.plan, self.scene, start, min(start + self.length, last), only)):
                 yield window
 
     def best(self, window: Grounding) -> Occurrence | None:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +13,21 @@ from pysentrack.lexicon import Lexicon, Meaning
 from pysentrack.lexicon.automaton import LAPSE, Automaton, Condition
 from pysentrack.lexicon.formula import TRUE, Formula, apply, constant
 from pysentrack.lexicon.program import Slots, program_of
-from pysentrack.scene import Scene
+from pysentrack.scene import STEP, Scene
 from pysentrack.tasks.cast import ANYTHING
-from pysentrack.tasks.occurrences import Casting
 from pysentrack.vocabulary import Entry
 
 _PAIRS_AT_ONCE = 100_000
+_LONGEST_PAUSE = round(2 / STEP)
+
+
+class Lead(NamedTuple):
+    """Some things that meet a verb's key condition, in steps that lie close together."""
+
+    verb: Entry
+    things: list[Integers]
+    """For each argument."""
+    steps: Integers
 
 
 class _Key(NamedTuple):
@@ -45,11 +54,11 @@ def where_interesting(lexicon: Lexicon) -> Lexicon:
     return lexicon.with_words(verbs)
 
 
-def castings(scene: Scene, lexicon: Lexicon, verbs: Sequence[Entry]) -> dict[Entry, Casting]:
-    """For the verbs that may hold somewhere."""
+def leads(scene: Scene, lexicon: Lexicon, verbs: Sequence[Entry]) -> list[Lead]:
+    """Every occurrence of a verb lies at one of them."""
     keys, steps = [_key(lexicon, verb) for verb in verbs], len(scene.times)
     if not steps or not keys:
-        return {}
+        return []
     program, everyone = program_of(*(key.formula for key in keys)), scene.slots(ANYTHING, 0, steps)
     interests = program_of(*dict.fromkeys(lexicon.meaning(verb).interest for verb in verbs))
     is_transitive = np.array([len(verb.roles) > 1 for verb in verbs])
@@ -60,28 +69,23 @@ def castings(scene: Scene, lexicon: Lexicon, verbs: Sequence[Entry]) -> dict[Ent
         agents = slots[:, (interests.run(scene, slots, slots) > 0).any(axis=(0, 1, 3))]
         if not agents.size:
             continue
-        step, verb, first, second = np.nonzero(program.run(scene, np.ascontiguousarray(agents), slots) > 0)
-        own = np.array([verb, start + step, agents[step, first], slots[step, second]])
+        step, which, first, second = np.nonzero(program.run(scene, np.ascontiguousarray(agents), slots) > 0)
+        own = np.array([which, start + step, agents[step, first], slots[step, second]])
         # A verb of one argument is as true with nobody for a second.
-        sightings.append(own[:, (own[2] >= 0) & (own[2] != own[3]) & ((own[3] >= 0) == is_transitive[verb])])
+        sightings.append(own[:, (own[2] >= 0) & (own[2] != own[3]) & ((own[3] >= 0) == is_transitive[which])])
     found, kin = np.hstack(sightings), _kin(scene, lexicon, everyone)
     found[2:] = kin[scene.things[found[2:]]]
-    result: dict[Entry, Casting] = {}
-    for index in np.unique(found[0]):
-        own = found[1:, found[0] == index]
-        result[verbs[index]] = partial(_cast_for, own[0], own[1 : 1 + len(verbs[index].roles)], keys[index].steps, kin)
+    result = []
+    for index, verb in enumerate(verbs):
+        steps_met, *families = found[1 : 2 + len(verb.roles), found[0] == index]
+        # Those who may have picked up one bag must compete in one lattice.
+        once_per = lexicon.meaning(verb).once_per
+        groups = np.ravel_multi_index(families, [len(kin)] * len(families)) if once_per is None else families[once_per]
+        order = np.argsort(groups, kind="stable")
+        breaks = np.flatnonzero((np.diff(groups[order]) != 0) | (np.diff(steps_met[order]) > _LONGEST_PAUSE)) + 1
+        for some in (some for some in np.split(order, breaks) if len(some) >= keys[index].steps):
+            result.append(Lead(verb, [np.flatnonzero(np.isin(kin, own[some])) for own in families], steps_met[some]))
     return result
-
-
-def _cast_for(
-    steps: Integers, families: Integers, least: int, kin: Integers, start: int, stop: int
-) -> list[Integers] | None:
-    shape = (len(kin),) * len(families)
-    inside = families[:, slice(*np.searchsorted(steps, (start, stop)))]
-    groups, counts = np.unique(np.ravel_multi_index(tuple(inside), shape), return_counts=True)
-    if not (counts >= least).any():
-        return None
-    return [np.flatnonzero(np.isin(kin, own)) for own in np.unravel_index(groups[counts >= least], shape)]
 
 
 def _kin(scene: Scene, lexicon: Lexicon, slots: Slots) -> Integers:
