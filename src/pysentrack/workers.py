@@ -32,6 +32,10 @@ class Parcel(Generic[Result]):
     def __init__(self, make: Callable[[], Result]) -> None:
         self._make = make
 
+    @staticmethod
+    def holding(item: Task) -> "Parcel[Task]":
+        return Parcel(partial(_itself, item))
+
     @cached_property
     def content(self) -> Result:
         return self._make()
@@ -42,6 +46,10 @@ class Parcel(Generic[Result]):
     @cached_property
     def _packed(self) -> bytes:
         return pickle.dumps(self._make)
+
+
+def _itself(item: Task) -> Task:
+    return item
 
 
 @lru_cache(maxsize=4)
@@ -63,16 +71,21 @@ class Workers:
     ) -> Iterator[tuple[Task, Result | Exception]]:
         """As they finish, with an exception in place of a result that failed. Few tasks are under way at a time."""
         waiting, running = iter(tasks), dict[Future[Result], tuple[int, Task]]()
-        while True:
+
+        def fill() -> None:
             free = sorted(set(range(self._lanes())) - {lane for lane, _ in running.values()})
-            running |= {
-                self._submit(lane, function, task): (lane, task) for lane, task in zip(free, waiting, strict=False)
-            }
-            if not running:
-                return
-            for future in wait(running, timeout=5, return_when=FIRST_COMPLETED).done:
-                lane, task = running.pop(future)
-                yield task, self._outcome(lane, future)
+            for lane, task in zip(free, waiting, strict=False):
+                running[self._submit(lane, function, task)] = lane, task
+
+        fill()
+        while running:
+            done = {one: running.pop(one) for one in wait(running, timeout=5, return_when=FIRST_COMPLETED).done}
+            outcomes = [(task, self._outcome(lane, future)) for future, (lane, task) in done.items()]
+            # Other processes need not wait while the caller stores these.
+            if self._lanes() > 1:
+                fill()
+            yield from outcomes
+            fill()
 
     def all(self, function: Callable[[Task, int], Result], tasks: Sequence[Task]) -> list[Result]:
         """In order, of at most `count()` tasks. Task i goes to the same worker each time, if that is still there."""

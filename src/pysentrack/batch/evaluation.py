@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -27,7 +26,6 @@ from pysentrack.progress import tracked
 from pysentrack.workers import Parcel, Workers, cause_of, workers_for
 
 PathLike = str | os.PathLike[str]
-Item = TypeVar("Item")
 _NOT_YET = Outcome("it has not been evaluated; run its shard, and merge again")
 
 
@@ -72,9 +70,7 @@ def evaluate(
         folder.begin(place, batch.run)
         rows = batch.share(shard)
         batch.recall([place], rows)
-        batch.work(
-            rows, Method(Parcel(partial(_itself, words)), bool(search), model, settings.rate), workers, Journal(place)
-        )
+        batch.work(rows, Method(Parcel.holding(words), bool(search), model, settings.rate), workers, Journal(place))
     return (
         write_shard(place, batch.answers(rows), shard)
         if shard
@@ -187,7 +183,3 @@ def _digest_or_none(path: Path) -> str | None:
         return digest_of(path)
     except InputError:
         return None
-
-
-def _itself(item: Item) -> Item:
-    return item

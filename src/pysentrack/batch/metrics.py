@@ -2,17 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from sklearn import metrics
 
-from pysentrack.batch.manifest import Row
-from pysentrack.batch.outcomes import Finding, Outcome
+from pysentrack.batch.outcomes import Answer, Figures, Finding
 
-Answer = tuple[Row, Outcome]
-Figures = dict[str, Any]
 _TOP = (1, 3, 5)
 
 

@@ -1,7 +1,10 @@
 """What a batch keeps of a match: enough for its tables and its report, and far less than the tracks."""
 
+from typing import Any
+
 from msgspec import Struct
 
+from pysentrack.batch.manifest import Row
 from pysentrack.match import Match
 from pysentrack.wording import names, telling_words
 
@@ -53,6 +56,10 @@ class Outcome(Struct, omit_defaults=True):
     words: list[str] = []
     size: tuple[int, int] = (0, 0)
     """Of the picture, or of as much of it as the boxes show."""
+
+
+Answer = tuple[Row, Outcome]
+Figures = dict[str, Any]
 
 
 def finding_of(match: Match) -> Finding:

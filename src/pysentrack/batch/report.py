@@ -14,8 +14,7 @@ import msgspec
 from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from pysentrack.batch.metrics import Figures
-from pysentrack.batch.outcomes import Finding, Outcome
+from pysentrack.batch.outcomes import Figures, Finding, Outcome
 from pysentrack.errors import InputError
 from pysentrack.files import replacing
 from pysentrack.loading import is_detections_file

@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 from pysentrack.batch import folder
 from pysentrack.batch.manifest import Row
-from pysentrack.batch.metrics import Answer, Figures, metrics_of
-from pysentrack.batch.outcomes import Finding
-from pysentrack.batch.report import Entry, write_report
+from pysentrack.batch.outcomes import Answer, Figures, Finding
 from pysentrack.files import replacing
 from pysentrack.formats.table import write_table
 
@@ -48,6 +46,10 @@ def write_shard(place: Path, answers: Sequence[Answer], shard: tuple[int, int]) 
 
 
 def write_results(place: Path, answers: Sequence[Answer], run: folder.Run) -> Evaluation:
+    # Seconds of imports, which a shard can do without.
+    from pysentrack.batch.metrics import metrics_of
+    from pysentrack.batch.report import Entry, write_report
+
     settings = run.settings
     evaluation = Evaluation(_results(answers), _hits(answers), metrics_of(answers, search=settings.search))
     _write(place / folder.RESULTS, evaluation.results)
