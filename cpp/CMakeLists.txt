@@ -1,4 +1,4 @@
-# The lattice library. It builds and tests by itself:
+# The lattice library and the phrase decoder. They build without Python:
 #   cmake -S cpp -B build/cpp && cmake --build build/cpp && ctest --test-dir build/cpp
 cmake_minimum_required(VERSION 3.21...4.1)
 project(sentrack LANGUAGES CXX)
@@ -58,6 +58,10 @@ if(SENTRACK_OPENMP AND OpenMP_CXX_FOUND)
 else()
   message(STATUS "sentrack: building without OpenMP, so every call will run on one thread")
 endif()
+
+# The phrase decoder shares nothing with the lattice.
+add_library(sentrack_translation STATIC translation/decoder.cpp)
+target_compile_options(sentrack_translation PRIVATE -ffp-contract=off)
 
 if(SENTRACK_TESTS)
   enable_testing()

@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import charset_normalizer
@@ -14,16 +15,41 @@ import charset_normalizer
 from pysentrack.errors import InputError
 
 
-def open_text(path: Path) -> io.TextIOWrapper:
-    """With its line ends as they are."""
+@dataclass(frozen=True)
+class Heading:
+    """What a stored file says that it is."""
+
+    format: str
+    version: int
+
+    def require(self, found: "Heading", name: str) -> None:
+        if found.format != self.format:
+            raise InputError(f"{name} is a {found.format[:60]!r}; give a {self.format}")
+        if found.version != self.version:
+            raise InputError(
+                f"{name} has version {found.version} of the format; upgrade pysentrack, which reads {self.version}"
+            )
+
+
+def read_bytes(path: Path) -> bytes:
     try:
-        content = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
+
+
+def open_text(path: Path) -> io.TextIOWrapper:
+    """With its line ends as they are."""
+    content = read_bytes(path)
     text = charset_normalizer.from_bytes(content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise InputError(f"{path} is not text; save it in UTF-8")
     return io.TextIOWrapper(io.BytesIO(text.output()), encoding="utf-8-sig", newline="")
+
+
+def beside(table: Path, cell: str) -> Path:
+    """A path in a table is relative to it, and may have been typed on Windows."""
+    return table.parent / os.path.expanduser(cell.replace("\\", "/"))  # noqa: PTH111 (which never raises)
 
 
 def digest_of(path: Path) -> str:

@@ -52,6 +52,10 @@ def is_detections_file(path: Path) -> bool:
     return path.suffix.lower() in _READERS
 
 
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in _VIDEOS.split()
+
+
 def clips_in(folder: Path) -> list[Path]:
     """The videos and CSV files in a folder and those below it, by name, less the hidden ones."""
     endings = {".csv", ".tsv", *_VIDEOS.split()}

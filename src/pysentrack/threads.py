@@ -2,11 +2,17 @@
 
 import math
 import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from numbers import Integral
 from pathlib import Path
+from typing import TypeVar
 
 from pysentrack.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _MOST = 1024
 
@@ -29,6 +35,12 @@ def thread_count(threads: int | None) -> int:
     if not isinstance(threads, Integral) or not 1 <= threads <= _MOST:
         raise InputError(f"threads is {threads!r}; give a whole number from 1 to {_MOST}, or leave it out")
     return int(threads)
+
+
+def on_threads(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """In order, of a function that mostly releases the GIL. What has not begun when the caller stops never does."""
+    with ThreadPoolExecutor(threads) as pool:
+        yield from pool.map(function, items)
 
 
 @cache

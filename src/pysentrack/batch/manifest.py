@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pysentrack.detections import frame_rate, size_from
 from pysentrack.errors import InputError
+from pysentrack.files import beside
 from pysentrack.formats.table import Column, Table, read_table
 
 _COLUMNS = (
@@ -55,21 +56,15 @@ def read_manifest(path: Path, fps: float | None = None, size: tuple[int, int] | 
 
 def _row(table: Table, index: int, fps: float | None, size: tuple[int, int] | None) -> Row:
     where = table.where(index)
-    clip, sentence, holds, sides = (
-        table.texts[name][index] if name in table.texts else "" for name in ("clip", "sentence", "holds", "size")
-    )
-    rate, start, end = (
-        float(table.numbers[name][index]) if name in table.numbers else math.nan for name in ("fps", "start", "end")
-    )
+    clip, sentence, holds, sides = (table.text(name, index) for name in ("clip", "sentence", "holds", "size"))
+    rate = table.number("fps", index)
     if not clip:
         raise InputError(f"{where}: the clip is missing; give its path")
     if holds.casefold() not in _TRUTHS:
         raise InputError(f"{where}: holds is {holds[:40]!r}; give yes or no, or leave it empty")
-    if math.isnan(start) != math.isnan(end) or start > end:
-        raise InputError(f"{where}: start is {start:g} and end is {end:g}; give both in seconds, in order, or neither")
     source = Source(
-        table.path.parent / Path(clip.replace("\\", "/")).expanduser(),
+        beside(table.path, clip),
         fps if math.isnan(rate) else frame_rate(rate, where),
         size_from(sides, f"{where}: size") if sides else size,
     )
-    return Row(where, clip, source, sentence, _TRUTHS[holds.casefold()], None if math.isnan(start) else (start, end))
+    return Row(where, clip, source, sentence, _TRUTHS[holds.casefold()], table.span(index))

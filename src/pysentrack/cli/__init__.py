@@ -7,7 +7,7 @@ import traceback
 
 import typer
 
-from pysentrack.cli import asking, batch, describing, experiments, language, learning, tools
+from pysentrack.cli import asking, batch, describing, experiments, language, learning, tools, translating
 from pysentrack.cli.console import ERROR, complain
 from pysentrack.errors import InputError
 
@@ -35,6 +35,7 @@ _COMMANDS = (
 )
 for command in _COMMANDS:
     app.command()(command)
+app.add_typer(translating.app, name="translate")
 
 
 def main() -> None:

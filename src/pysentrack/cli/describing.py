@@ -1,13 +1,17 @@
 """`describe`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from pysentrack.cli.console import complain, say
 from pysentrack.cli.options import DEFAULT_RATE, ClipPath, Detector, Fps, Json, LexiconName, Loader, Rate, Size, Threads
 from pysentrack.errors import InputError
+
+if TYPE_CHECKING:
+    from pysentrack.lexicon import Lexicon
+    from pysentrack.translation import Phrasing
 
 _LONG = 20
 """Seconds of a clip past which its events are printed as a timeline."""
@@ -26,6 +30,9 @@ def describe(
     words: Annotated[str | None, Option(metavar="A,B,...", help="Use only these words.")] = None,
     contraction: Annotated[
         float | None, Option(help="Search for one long sentence as the paper does, with this threshold: try 0.9.")
+    ] = None,
+    phrasing: Annotated[
+        Path | None, Option(metavar="MODEL", help="Word the events as the corpus of this translation model does.")
     ] = None,
     lexicon: LexiconName = "everyday",
     fps: Fps = None,
@@ -51,8 +58,10 @@ def describe(
         from pysentrack.cli import excerpts
 
         excerpts.prepare(render)
+    reword = _phrasing(phrasing, vocabulary) if phrasing else None
     loaded = loader(clip)
     matches = task.describe(loaded, lexicon=vocabulary, words=words, contraction=contraction, threads=threads)[:top]
+    matches = list(map(reword, matches)) if reword else matches
     if not matches:
         (complain if json else say)(f"Nothing happened in {clip} that the lexicon has words for.")
     elif json:
@@ -66,3 +75,9 @@ def describe(
             scratch.write_text(as_webvtt(matches), encoding="utf-8")
     if render:
         excerpts.draw([(clip, match) for match in matches], loader, render)
+
+
+def _phrasing(model: Path, lexicon: "Lexicon") -> "Phrasing":
+    from pysentrack.translation import Phrasing, load_model
+
+    return Phrasing(load_model(model), lexicon)

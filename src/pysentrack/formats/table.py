@@ -1,7 +1,9 @@
 """The one reader of tables, which takes them as spreadsheets and scripts really save them."""
 
 import csv
+import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
@@ -38,16 +40,35 @@ class Table:
     lines: NDArray[np.int64]
     numbers: dict[str, NDArray[np.float64]]
     texts: dict[str, list[str]]
+    others: tuple[str, ...] = ()
+    """The names in `texts` of the columns that were not asked for."""
 
     def where(self, row: int) -> str:
         return f"{self.path}, line {self.lines[row]}"
 
+    def text(self, name: str, row: int) -> str:
+        return self.texts[name][row] if name in self.texts else ""
 
-def read_table(path: Path, columns: Sequence[Column]) -> Table:
-    """Reads `columns` and ignores the rest. The header is the first row that names the required ones."""
+    def number(self, name: str, row: int) -> float:
+        return float(self.numbers[name][row]) if name in self.numbers else math.nan
+
+    def span(self, row: int) -> tuple[float, float] | None:
+        """The seconds in its columns start and end."""
+        start, end = self.number("start", row), self.number("end", row)
+        if math.isnan(start) != math.isnan(end) or start > end:
+            raise InputError(
+                f"{self.where(row)}: start is {start:g} and end is {end:g}; give both in seconds, in order, or neither"
+            )
+        return None if math.isnan(start) else (start, end)
+
+
+def read_table(path: Path, columns: Sequence[Column], *, others: bool = False) -> Table:
+    """Reads `columns`, and the rest as text if `others` says so. The header is the first row that names the required ones."""
     text = open_text(path)
     separator, skipped, header = _find_header(path, list(islice(text, _HEADER_WITHIN)), columns)
     places = _places(path, header, columns)
+    rest = _other_places(path, header, places) if others else {}
+    places |= rest
     text.seek(0)
     lines: list[int] = []
     numbers = {column.name: [np.empty(0)] for column in places if column.numeric}
@@ -65,7 +86,7 @@ def read_table(path: Path, columns: Sequence[Column]) -> Table:
                 cleaned = {cell: _text(cell) for cell in set(found)}
                 texts[column.name] += map(cleaned.__getitem__, found)
     joined = {name: np.concatenate(parts) for name, parts in numbers.items()}
-    return Table(path, np.array(lines, dtype=np.int64), joined, texts)
+    return Table(path, np.array(lines, dtype=np.int64), joined, texts, tuple(column.name for column in rest))
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
@@ -85,12 +106,13 @@ def _text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _key(heading: str) -> str:
+def key_of(heading: str) -> str:
+    """One spelling for "Frame ID", "frame_id" and "frame id (from 0)"."""
     return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", heading).casefold()
 
 
 def _spellings(column: Column) -> list[str]:
-    return [_key(name) for name in (column.name, *column.aliases)]
+    return [key_of(name) for name in (column.name, *column.aliases)]
 
 
 def _find_header(path: Path, lines: list[str], columns: Sequence[Column]) -> tuple[str, int, list[str]]:
@@ -100,7 +122,7 @@ def _find_header(path: Path, lines: list[str], columns: Sequence[Column]) -> tup
     for number, line in enumerate(lines, 1):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True))
-            keys = set(map(_key, cells))
+            keys = set(map(key_of, cells))
             lacks = [name for name, spellings in required.items() if keys.isdisjoint(spellings)]
             if not lacks:
                 return separator, number, cells
@@ -111,7 +133,7 @@ def _find_header(path: Path, lines: list[str], columns: Sequence[Column]) -> tup
 
 
 def _places(path: Path, header: list[str], columns: Sequence[Column]) -> dict[Column, int]:
-    keys = [_key(cell) for cell in header]
+    keys = [key_of(cell) for cell in header]
     places = {}
     for column in columns:
         if key := next((spelling for spelling in _spellings(column) if spelling in keys), None):
@@ -119,6 +141,16 @@ def _places(path: Path, header: list[str], columns: Sequence[Column]) -> dict[Co
                 raise InputError(f"{path}: {keys.count(key)} columns are called {key}; keep one")
             places[column] = keys.index(key)
     return places
+
+
+def _other_places(path: Path, header: list[str], taken: dict[Column, int]) -> dict[Column, int]:
+    """Less those with no name, such as a data frame's index."""
+    places = {place: _text(cell) for place, cell in enumerate(header) if place not in taken.values()}
+    named = {place: name for place, name in places.items() if not re.fullmatch(r"(unnamed\d+)?", key_of(name))}
+    for key, count in Counter(map(key_of, named.values())).items():
+        if count > 1:
+            raise InputError(f"{path}: {count} columns are called {key}; keep one")
+    return {Column(name): place for place, name in named.items()}
 
 
 def _rows(

@@ -8,10 +8,10 @@ from typing import Annotated
 import msgspec
 
 from pysentrack.errors import InputError
-from pysentrack.files import replacing
+from pysentrack.files import Heading, replacing
 from pysentrack.lexicon.models import LABEL, Learned, Model
 
-FORMAT, VERSION = "pysentrack lexicon", 1
+HEADING = Heading("pysentrack lexicon", 1)
 _NUMBERS = re.compile(r"(?m)\[$\s+((?:-?[\d.e+-]+,?\s+)+)\]")
 
 
@@ -28,13 +28,8 @@ class Recipe(msgspec.Struct, omit_defaults=True):
     learned: list[Learned] = []
 
 
-class _Heading(msgspec.Struct):
-    format: str
-    version: int
-
-
 def write(recipe: Recipe, path: str | os.PathLike[str]) -> None:
-    content = {"format": FORMAT, "version": VERSION, **msgspec.to_builtins(recipe)}
+    content = msgspec.to_builtins(HEADING) | msgspec.to_builtins(recipe)
     text = msgspec.json.format(msgspec.json.encode(content)).decode()
     with replacing(Path(path)) as scratch:
         scratch.write_text(_NUMBERS.sub(lambda found: f"[{' '.join(found[1].split())}]", text) + "\n", encoding="utf-8")
@@ -42,13 +37,7 @@ def write(recipe: Recipe, path: str | os.PathLike[str]) -> None:
 
 def read(text: str, name: str) -> Recipe:
     try:
-        heading = msgspec.json.decode(text, type=_Heading)
-        if heading.format != FORMAT:
-            raise InputError(f"{name} is a {heading.format[:60]!r}; give a lexicon that `learn` wrote")
-        if heading.version != VERSION:
-            raise InputError(
-                f"{name} has version {heading.version} of the format; upgrade pysentrack, which reads {VERSION}"
-            )
+        HEADING.require(msgspec.json.decode(text, type=Heading), name)
         recipe = msgspec.json.decode(text, type=Recipe)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{name} is damaged, or is not a lexicon ({error}); restore it or learn it again") from None

@@ -1,21 +1,18 @@
 """A video as a Clip, from the cache if it has been seen before."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
-
-import cv2
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
 from pysentrack.vision import cache, default_detector
 from pysentrack.vision.chunks import Remembering, chunk_of
 from pysentrack.vision.onnx_detector import OnnxDetector, settings_files
-from pysentrack.vision.video import Picture, read_frames
+from pysentrack.vision.video import Picture, opencv_threads, read_frames
 from pysentrack.vision.watching import glances, watch
 
 Detector = Callable[[Picture], object]
@@ -34,7 +31,7 @@ class Viewing:
         """What a function detects is not cached, since nothing tells when the function has changed."""
         # A file that is no video is refused before any download.
         next(read_frames(self.video, threads=1))
-        with _on_threads(self.threads):
+        with opencv_threads(self.threads):
             if callable(function := self.detector):
                 # A copy, since a detector may draw on what it is given.
                 return watch(
@@ -53,7 +50,7 @@ class Viewing:
         if cache.fetch(self._key, self.video):
             return
         detector = Remembering(self._key, self._open)
-        with _on_threads(self.threads):
+        with opencv_threads(self.threads):
             seen = glances(self.video, self.rate, self.fps, self.threads)
             for frame, _, is_new in takewhile(lambda glance: chunk_of(glance.frame) < chunks.stop, seen):
                 if is_new and chunk_of(frame) in chunks:
@@ -76,13 +73,3 @@ class Viewing:
 
     def _open(self) -> OnnxDetector:
         return OnnxDetector(self._model or default_detector.model_file(self.threads), self.threads)
-
-
-@contextmanager
-def _on_threads(threads: int) -> Iterator[None]:
-    usual = cv2.getNumThreads()
-    cv2.setNumThreads(threads)
-    try:
-        yield
-    finally:
-        cv2.setNumThreads(usual)

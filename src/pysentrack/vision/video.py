@@ -3,7 +3,8 @@
 import logging
 import math
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -76,6 +77,16 @@ def read_frames(path: str | os.PathLike[str], *, threads: int | None = None) -> 
     if header.frames and time + step < 0.9 * header.frames / header.fps - 1:
         claimed = header.frames / header.fps
         _log.warning("%s ends after %.1f s, but its header says %.1f s; is it cut short?", path, time, claimed)
+
+
+@contextmanager
+def opencv_threads(threads: int) -> Iterator[None]:
+    usual = cv2.getNumThreads()
+    cv2.setNumThreads(threads)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(usual)
 
 
 def _open(path: Path, threads: int) -> cv2.VideoCapture:

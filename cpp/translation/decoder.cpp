@@ -1,0 +1,224 @@
+#include "decoder.hpp"
+
+#include <bit>
+#include <functional>
+#include <limits>
+#include <map>
+#include <queue>
+#include <set>
+#include <tuple>
+
+namespace sentrack::translation {
+namespace {
+
+constexpr double kNever = -std::numeric_limits<double>::infinity();
+// Many paths differ only in where their phrases break.
+constexpr std::size_t kPathsForEachWanted = 30;
+
+struct Arc {
+    int from, option;
+    double score, fluency;
+};
+
+// Hypotheses that agree in the first three fields have the same future, and so share a node.
+struct Node {
+    std::uint64_t covered;
+    int state, last;
+    double score;
+    // The estimate for the slots still to be said.
+    double future;
+    std::vector<Arc> arcs;
+};
+
+// The nodes that cover the same number of slots.
+struct Stack {
+    std::map<std::tuple<std::uint64_t, int, int>, int> nodes;
+    // The best estimates with which nodes were made, worst on top.
+    std::priority_queue<double, std::vector<double>, std::greater<>> estimates;
+    double floor = kNever;
+};
+
+class Decoder {
+public:
+    Decoder(const LanguageModel& model, std::span<const Option> options, const Search& search)
+        : model_(model),
+          options_(options),
+          search_(search),
+          edge_(static_cast<int>(search.order.size()) - 1),
+          stacks_(std::popcount(search.slots) + 1),
+          worth_(edge_, kNever) {
+        for (const Option& option : options) {
+            int state = 0;
+            double estimate = option.score;
+            for (const int word : option.words) {
+                estimate += search.fluency_weight * model.advance(state, word);
+            }
+            estimates_.push_back(estimate);
+            for (std::uint64_t rest = option.slots; rest != 0; rest &= rest - 1) {
+                double& worth = worth_[std::countr_zero(rest)];
+                worth = std::max(worth, estimate / std::popcount(option.slots));
+            }
+        }
+        for (int index = 0; std::cmp_less(index, options.size()); ++index) {
+            by_slots_[options[index].slots].push_back(index);
+        }
+        // The likeliest first, so that a stack's floor rises early.
+        for (auto& [slots, indices] : by_slots_) {
+            std::ranges::stable_sort(indices, std::greater{}, [&](int index) { return estimates_[index]; });
+        }
+    }
+
+    std::vector<Translation> run() {
+        const int begin = LanguageModel::kBegin + 1;
+        nodes_.push_back({0, begin, edge_, 0, worth_of(search_.slots), {}});
+        stacks_[0].nodes[{0, begin, edge_}] = 0;
+        for (std::size_t size = 0; size + 1 < stacks_.size(); ++size) {
+            for (const int node : survivors(stacks_[size])) {
+                expand(node);
+            }
+        }
+        Node end{search_.slots, 0, edge_, kNever, 0, {}};
+        for (const int node : survivors(stacks_.back())) {
+            int state = nodes_[node].state;
+            const double fluency = model_.advance(state, LanguageModel::kEnd);
+            const double score = search_.fluency_weight * fluency + search_.order[nodes_[node].last][edge_];
+            end.arcs.push_back({node, -1, score, fluency});
+        }
+        nodes_.push_back(std::move(end));
+        return best_paths();
+    }
+
+private:
+    // The end of a path, from `node` on.
+    struct Tail {
+        int node, option, next;
+        double score, fluency;
+    };
+
+    [[nodiscard]] double worth_of(std::uint64_t slots) const {
+        double total = 0;
+        for (; slots != 0; slots &= slots - 1) {
+            total += worth_[std::countr_zero(slots)];
+        }
+        return total;
+    }
+
+    [[nodiscard]] std::vector<int> survivors(const Stack& stack) const {
+        std::vector<int> nodes;
+        nodes.reserve(stack.nodes.size());
+        for (const auto& [key, node] : stack.nodes) {
+            nodes.push_back(node);
+        }
+        std::ranges::stable_sort(nodes, std::greater{}, [&](int at) { return nodes_[at].score + nodes_[at].future; });
+        nodes.resize(std::min(nodes.size(), search_.beam));
+        return nodes;
+    }
+
+    void expand(int from) {
+        const std::uint64_t covered = nodes_[from].covered;
+        for (const auto& [slots, indices] : by_slots_) {
+            if ((slots & covered) == 0) {
+                const double future = worth_of(search_.slots & ~(covered | slots));
+                for (const int index : indices) {
+                    extend(from, index, future);
+                }
+            }
+        }
+    }
+
+    void extend(int from, int index, double future) {
+        const Option& option = options_[index];
+        const Node& before = nodes_[from];
+        const bool is_silent = option.words.empty();
+        // Silence comes first and in the slots' order, since any other order says the same.
+        if (is_silent && (before.last != edge_ || option.slots < before.covered)) {
+            return;
+        }
+        const std::uint64_t covered = before.covered | option.slots;
+        Stack& stack = stacks_[std::popcount(covered)];
+        Arc arc{from, index, option.score + (is_silent ? 0 : search_.order[before.last][option.first]), 0};
+        int state = before.state;
+        for (const int word : option.words) {
+            // A word can only lower the score.
+            if (before.score + arc.score + future < stack.floor) {
+                return;
+            }
+            const double fluency = model_.advance(state, word);
+            arc.fluency += fluency;
+            arc.score += search_.fluency_weight * fluency;
+        }
+        const double score = before.score + arc.score;
+        if (score + future < stack.floor) {
+            return;
+        }
+        const int last = is_silent ? before.last : option.last;
+        const auto [place, is_new] = stack.nodes.try_emplace({covered, state, last}, static_cast<int>(nodes_.size()));
+        if (is_new) {
+            nodes_.push_back({covered, state, last, score, future, {}});
+            admit(stack, score + future);
+        }
+        Node& node = nodes_[place->second];
+        node.score = std::max(node.score, score);
+        node.arcs.push_back(arc);
+    }
+
+    void admit(Stack& stack, double estimate) const {
+        stack.estimates.push(estimate);
+        if (stack.estimates.size() > search_.beam) {
+            stack.estimates.pop();
+            stack.floor = stack.estimates.top();
+        }
+    }
+
+    // A* backwards from the last node. Each node's score is an exact estimate, so paths come out best first.
+    [[nodiscard]] std::vector<Translation> best_paths() const {
+        std::vector<Tail> tails{{static_cast<int>(nodes_.size()) - 1, -1, -1, 0, 0}};
+        std::priority_queue<std::pair<double, int>> waiting;
+        waiting.emplace(0, 0);
+        std::set<std::vector<int>> said;
+        std::vector<Translation> found;
+        std::size_t paths = 0;
+        while (!waiting.empty() && found.size() < search_.wanted && paths < kPathsForEachWanted * search_.wanted) {
+            const int index = waiting.top().second;
+            waiting.pop();
+            const Tail tail = tails[index];
+            for (const Arc& arc : nodes_[tail.node].arcs) {
+                waiting.emplace(nodes_[arc.from].score + arc.score + tail.score, tails.size());
+                tails.push_back({arc.from, arc.option, index, arc.score + tail.score, arc.fluency + tail.fluency});
+            }
+            if (tail.node != 0) {
+                continue;
+            }
+            ++paths;
+            Translation translation{{}, tail.fluency, tail.score};
+            std::vector<int> words;
+            for (int at = index; tails[at].option >= 0; at = tails[at].next) {
+                const std::span<const int> own = options_[tails[at].option].words;
+                translation.options.push_back(tails[at].option);
+                words.insert(words.end(), own.begin(), own.end());
+            }
+            if (said.insert(std::move(words)).second) {
+                found.push_back(std::move(translation));
+            }
+        }
+        return found;
+    }
+
+    const LanguageModel& model_;
+    std::span<const Option> options_;
+    const Search& search_;
+    int edge_;
+    std::vector<Stack> stacks_;
+    std::vector<Node> nodes_;
+    // Of each option out of context, and of each slot as its share of its best option.
+    std::vector<double> estimates_, worth_;
+    std::map<std::uint64_t, std::vector<int>> by_slots_;
+};
+
+}  // namespace
+
+std::vector<Translation> decode(const LanguageModel& model, std::span<const Option> options, const Search& search) {
+    return Decoder(model, options, search).run();
+}
+
+}  // namespace sentrack::translation

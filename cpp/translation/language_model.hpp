@@ -1,0 +1,76 @@
+// A back-off n-gram model as an automaton. All scores are natural logs.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+namespace sentrack::translation {
+
+// A trie, sorted by parent and then by word. Node 0 is the empty n-gram, and node 1 + w is the word w.
+struct Ngrams {
+    std::vector<int> parent, word;
+    // The n-gram less its first word.
+    std::vector<int> suffix;
+    std::vector<double> score, backoff;
+};
+
+class LanguageModel {
+public:
+    static constexpr int kBegin = 0, kEnd = 1;
+
+    // Throws std::invalid_argument unless it is such a trie.
+    explicit LanguageModel(Ngrams ngrams) : ngrams_(std::move(ngrams)), children_(ngrams_.parent.size() + 1, 1) {
+        const int count = static_cast<int>(ngrams_.parent.size());
+        for (const std::size_t size :
+             {ngrams_.word.size(), ngrams_.suffix.size(), ngrams_.score.size(), ngrams_.backoff.size()}) {
+            require(std::cmp_equal(size, count));
+        }
+        for (int node = 1; node < count; ++node) {
+            const int parent = ngrams_.parent[node], suffix = ngrams_.suffix[node];
+            require(0 <= suffix && suffix < node && parent < node && parent >= std::max(ngrams_.parent[node - 1], 0));
+            require(parent > 0 || ngrams_.word[node] == node - 1);
+            children_[parent + 1] = node + 1;
+        }
+        for (int node = 0; node < count; ++node) {
+            children_[node + 1] = std::max(children_[node + 1], children_[node]);
+        }
+        require(count > 0 && words() > kEnd);
+    }
+
+    [[nodiscard]] int words() const { return children_[1] - 1; }
+
+    // The score of a word below `words()`. The state becomes the longest n-gram that ends here and can go on.
+    double advance(int& state, int word) const {
+        double score = 0;
+        int node = word + 1;
+        for (; state != 0; state = ngrams_.suffix[state]) {
+            const auto begin = ngrams_.word.begin(), last = begin + children_[state + 1];
+            if (const auto at = std::lower_bound(begin + children_[state], last, word); at != last && *at == word) {
+                node = static_cast<int>(at - begin);
+                break;
+            }
+            score += ngrams_.backoff[state];
+        }
+        state = node;
+        while (state != 0 && children_[state] == children_[state + 1]) {
+            state = ngrams_.suffix[state];
+        }
+        return score + ngrams_.score[node];
+    }
+
+private:
+    static void require(bool holds) {
+        if (!holds) {
+            throw std::invalid_argument("the n-grams are out of order");
+        }
+    }
+
+    Ngrams ngrams_;
+    // Node n has the children children_[n] to children_[n + 1].
+    std::vector<int> children_;
+};
+
+}  // namespace sentrack::translation

@@ -1,0 +1,5 @@
+from pysentrack.detections import Floats, Integers
+
+def expect(
+    lengths: Integers, sizes: Integers, links: Integers, emission: Floats, stay: float
+) -> tuple[Floats, Integers]: ...

@@ -1,0 +1,187 @@
+"""A table of slots and sentences, with the footage or the feature vectors that they describe."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from pysentrack.detections import Floats
+from pysentrack.errors import InputError
+from pysentrack.files import beside
+from pysentrack.formats.table import Column, Table, key_of, read_table
+from pysentrack.loading import is_video
+from pysentrack.translation.bitext import Values, literal
+from pysentrack.translation.text import MARKS, words_of
+
+MOST_SLOTS, MOST_WORDS = 48, 400
+WHOLE = (-math.inf, math.inf)
+_PLACES = (Column("clip", ("video",), required=False), *(Column(one, (), True, False) for one in ("start", "end")))
+_FEATURE = re.compile(r"features?\d*")
+_NULLS = frozenset({"NULL", "null", "NA", "N/A", "#N/A", "NaN", "nan"})
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")
+
+
+class Snippet(NamedTuple):
+    video: Path
+    span: tuple[float, float] = WHOLE
+
+
+class Row(NamedTuple):
+    where: str
+    values: Values
+    sentence: str
+    clip: str
+    span: tuple[float, float]
+    view: Snippet | Floats | None
+    """What there is to see of it."""
+
+
+@dataclass(frozen=True)
+class Caption:
+    """A sentence and its annotations, in time order."""
+
+    rows: list[Row]
+
+    @property
+    def sentence(self) -> str:
+        return self.rows[0].sentence
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return min(row.span[0] for row in self.rows), max(row.span[1] for row in self.rows)
+
+    @property
+    def view(self) -> Snippet | Floats | None:
+        first = self.rows[0].view
+        if isinstance(first, np.ndarray):
+            return np.asarray(np.mean([np.asarray(row.view) for row in self.rows], axis=0))
+        return first and Snippet(first.video, self.span)
+
+    @property
+    def subject(self) -> Hashable:
+        """Captions that share it are references for one input."""
+        first = self.rows[0]
+        if first.clip:
+            return first.clip, self.span
+        return first.view.tobytes() if isinstance(first.view, np.ndarray) else tuple(map(literal, first.values))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    path: Path
+    slots: tuple[str, ...]
+    rows: list[Row]
+
+    def captions(self) -> list[Caption]:
+        groups: dict[Hashable, list[Row]] = defaultdict(list)
+        for row in self.rows:
+            groups[(row.clip, row.sentence) if row.clip else row.where].append(row)
+        return [Caption(sorted(rows, key=lambda row: row.span)) for rows in groups.values()]
+
+
+def read_corpus(path: Path) -> Corpus:
+    """For training: every column that has no other use is a slot."""
+    table = _read(path, [Column("sentence")])
+    slots = tuple(name for name in table.others if not _is_feature(name) and not _is_index(table, name))
+    if not 0 < len(slots) <= MOST_SLOTS:
+        raise InputError(
+            f"{path} has {len(slots)} columns of slots; give from 1 to {MOST_SLOTS}, such as activity and object, and "
+            "name the numbers of a vector feature1, feature2 and so on"
+        )
+    corpus = Corpus(path, slots, _rows(table, slots, has_views=True))
+    if not any(any(row.values) for row in corpus.rows):
+        raise InputError(f"{path}: every slot is empty; give each sentence the values that it speaks of")
+    return _with_sentences(corpus)
+
+
+def read_inputs(path: Path, slots: Sequence[str], *, can_see: bool, is_test: bool = False) -> Corpus:
+    """For a model with these slots. One that can see may be given clips or features in their place."""
+    wanted = [Column("sentence", required=is_test), *(Column(slot, required=not can_see) for slot in slots)]
+    table = _read(path, wanted)
+    missing = [slot for slot in slots if slot not in table.texts]
+    rows = _rows(table, slots, has_views=can_see and (is_test or bool(missing)))
+    if missing and (len(missing) < len(slots) or rows[0].view is None):
+        raise InputError(f"{path} has no column {', '.join(missing)}; give all of the model's slots, or clips to watch")
+    corpus = Corpus(path, () if missing else tuple(slots), rows)
+    return _with_sentences(corpus) if is_test else corpus
+
+
+def _read(path: Path, columns: Sequence[Column]) -> Table:
+    table = read_table(path, [*columns, *_PLACES], others=True)
+    if not len(table.lines):
+        raise InputError(f"{path} has a header and no rows; give it a row for each sentence")
+    return table
+
+
+def _is_feature(name: str) -> bool:
+    return bool(_FEATURE.fullmatch(key_of(name)))
+
+
+def _is_index(table: Table, name: str) -> bool:
+    """Row numbers or ids."""
+    cells = table.texts[name]
+    is_named = key_of(name) in ("index", "id", "row", "no") or (name == table.others[0] and len(cells) > 20)
+    return is_named and len(set(cells)) == len(cells) and all(cell.removesuffix(".0").isdecimal() for cell in cells)
+
+
+def _rows(table: Table, slots: Sequence[str], *, has_views: bool) -> list[Row]:
+    count = len(table.lines)
+    columns = [_values(table.texts.get(slot, [""] * count)) for slot in slots]
+    spans = [table.span(row) or WHOLE for row in range(count)]
+    views = _views(table, spans) if has_views else [None] * count
+    return [
+        Row(table.where(row), values, table.text("sentence", row), table.text("clip", row), spans[row], views[row])
+        for row, values in enumerate(zip(*columns, strict=True))
+    ]
+
+
+def _values(cells: Sequence[str]) -> list[str]:
+    """A spreadsheet or a data frame may have turned 5 into 5.0."""
+    cleaned = {cell: whole[1] if (whole := _WHOLE_NUMBER.fullmatch(cell)) else cell for cell in set(cells)}
+    return ["" if cell in _NULLS else cleaned[cell] for cell in cells]
+
+
+def _views(table: Table, spans: Sequence[tuple[float, float]]) -> Sequence[Snippet | Floats | None]:
+    if features := sorted(filter(_is_feature, table.others), key=lambda name: (len(key_of(name)), key_of(name))):
+        vectors = [_vector(table, features, row) for row in range(len(spans))]
+        for row in (row for row, one in enumerate(vectors) if len(one) != len(vectors[0])):
+            raise InputError(
+                f"{table.where(row)}: {len(vectors[row])} features, but the first row has {len(vectors[0])}"
+            )
+        return vectors
+    clips = table.texts.get("clip", [])
+    paths = {clip: beside(table.path, clip) for clip in set(clips)}
+    # A clip that is no video only says which rows belong together.
+    if not any(map(is_video, paths.values())):
+        return [None] * len(spans)
+    for row in (row for row, clip in enumerate(clips) if not (clip and paths[clip].exists())):
+        raise InputError(f"{table.where(row)}: there is no video {clips[row]!r}; paths are relative to the table")
+    return [Snippet(paths[clip], span) for clip, span in zip(clips, spans, strict=True)]
+
+
+def _vector(table: Table, names: Sequence[str], row: int) -> Floats:
+    cells = [table.texts[name][row] for name in names]
+    numbers = (
+        re.split(r"[\s,;]+", cells[0].strip("[] ")) if len(cells) == 1 else [one.replace(",", ".") for one in cells]
+    )
+    try:
+        vector = np.array(numbers, np.float64)
+    except ValueError as error:
+        raise InputError(f"{table.where(row)}: a feature is not a number ({str(error)[:80]})") from None
+    if not (np.abs(vector) < 1e30).all():
+        raise InputError(f"{table.where(row)}: a feature is missing or infinite; give a plain number")
+    return vector
+
+
+def _with_sentences(corpus: Corpus) -> Corpus:
+    for row in corpus.rows:
+        words = words_of(row.sentence)
+        if MARKS.issuperset(words) or len(words) > MOST_WORDS:
+            found = f"has {len(words):,} words" if len(words) > MOST_WORDS else "is missing"
+            raise InputError(f"{row.where}: the sentence {found}; give one of at most {MOST_WORDS} words")
+    return corpus

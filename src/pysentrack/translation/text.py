@@ -1,0 +1,94 @@
+"""From sentences to lower-case words, and back to cased and punctuated text."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain, pairwise
+
+Words = tuple[str, ...]
+
+STOPS = frozenset(".!?")
+MARKS = STOPS | frozenset(",;:")
+# Brackets and quotes are left out, since phrases would part one from its mate.
+_LETTERS = '[^\\s.,;:!?()\\[\\]"“”]+'
+_WORD = re.compile(rf"{_LETTERS}(?:(?<=\d)[.,:](?=\d){_LETTERS})*|[.,;:!?]")
+PEOPLE = ("woman", "man", "lady", "gentleman", "girl", "boy", "guy", "gal", "female", "male")
+_GENDERED = re.compile(
+    rf"(?i)(^|[.!?]\s+)(?:(?:a|the|this|that) (?:young |old )?)?(?:{'|'.join(PEOPLE)})\b(?!-)|\b(?:he|she)\b(?!-)"
+)
+_VOWEL_SOUND = re.compile(r"(?i)(?!uni|us[aeiu]|eu|one\b)[aeiou]|hour|honest|8")
+
+
+def words_of(text: str) -> Words:
+    """As they are cased."""
+    return tuple(_WORD.findall(unicodedata.normalize("NFC", text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")))
+
+
+def lowered(text: str) -> Words:
+    return words_of(text.lower())
+
+
+def sentence_words(text: str) -> Words:
+    words = lowered(text)
+    return words if words and words[-1] in STOPS else (*words, ".")
+
+
+def without_gender(sentence: str) -> str:
+    """Section 5: the pixels are not asked who is a man."""
+
+    def person(found: re.Match[str]) -> str:
+        lead = found[1] or ""
+        return lead + ("The person" if found[0][len(lead)].isupper() else "the person")
+
+    return _GENDERED.sub(person, sentence)
+
+
+def usual_spellings(sentences: Iterable[str]) -> dict[str, str]:
+    """For the words that mostly have a capital, though they begin no sentence."""
+    inner = (word for one in sentences for before, word in pairwise(words_of(one)) if before not in STOPS)
+    usual = {word.lower(): word for word, _ in reversed(Counter(inner).most_common())}
+    return {word: spelling for word, spelling in usual.items() if word != spelling}
+
+
+def find(words: Sequence[object], part: Sequence[object], start: int = 0) -> int:
+    """Where the part next stands, or -1. Both must be tuples, or both lists."""
+    while part and part[0] in words[start:]:
+        start = words.index(part[0], start)
+        if words[start : start + len(part)] == part:
+            return start
+        start += 1
+    return -1
+
+
+def with_article(words: list[str], value: str) -> list[str]:
+    """The words and then a value, which may not take the article that was chosen for another."""
+    if words and words[-1] in ("a", "an"):
+        return [*words[:-1], "an" if _VOWEL_SOUND.match(value) else "a", value]
+    return [*words, value]
+
+
+def as_sentence(words: Iterable[str]) -> str:
+    """The words have their own spellings, and some may be whole values."""
+    text, is_first = "", True
+    for word in words:
+        if word not in MARKS:
+            is_plain = word.partition(" ")[0].islower()
+            text += " " + (word[:1].upper() + word[1:] if is_first and is_plain else word)
+            is_first = False
+        elif not is_first:
+            text, is_first = _marked(text, word), word in STOPS
+    return (text if is_first else _marked(text, ".")).strip()
+
+
+def _marked(text: str, mark: str) -> str:
+    return text if text[-1] in STOPS and mark in STOPS else text.rstrip(",;:") + mark
+
+
+@lru_cache(maxsize=100_000)
+def lemmas(word: str, part_of_speech: str | None = None) -> frozenset[str]:
+    """Every English word of which it may be a form."""
+    from lemminflect import getAllLemmas
+
+    return frozenset(chain.from_iterable(getAllLemmas(word, part_of_speech).values()))
