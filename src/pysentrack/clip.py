@@ -44,6 +44,12 @@ class Clip:
     """(N,) from 0 to 1."""
     brightness: NDArray[np.float64] | None = None
     """(N,) from 0 to 1."""
+    ids: NDArray[np.int64] | None = None
+    """(N,) the input's own tracks. -1 where it has none."""
+    keeps_ids: bool = False
+    """Whether a participant is held to one of them."""
+    first_frame: int = 0
+    """The input's number for the footage's first."""
     camera: NDArray[np.float64] | None = None
     """(F, 3) zoom, x, y: `zoom * point + (x, y)` is where the first frame would show a point of this one."""
     size: tuple[int, int] | None = None
@@ -60,18 +66,23 @@ class Clip:
         size: tuple[int, int] | None = None,
         name: str = "detections",
         frames: ArrayLike | None = None,
+        keep_ids: bool = False,
     ) -> Self:
         """A clip from a `supervision.Detections`, `(boxes, scores, labels)` or None for each frame.
 
         The frames are numbered from 0, unless `frames` says which ones were looked at.
         """
-        found = [detections.unpack(item, f"{name}, item {index}") for index, item in enumerate(per_frame)]
+        found, ids = [], list[float]()
+        for index, item in enumerate(per_frame):
+            found.append(detections.unpack(item, f"{name}, item {index}"))
+            tracks = getattr(item, "tracker_id", None)
+            ids.extend([-1] * len(found[-1].scores) if tracks is None else tracks)
         numbers = np.arange(len(found)) if frames is None else detections.numbers(frames, name, "frames")
         if numbers.shape != (len(found),):
             raise InputError(f"{name}: {numbers.size} frame numbers for {len(found)} frames; give one each")
         frame = np.repeat(numbers, [len(item.scores) for item in found])
         boxes, scores, labels = detections.join(found)
-        return cls.from_rows(
+        clip = cls.from_rows(
             frame,
             labels,
             scores,
@@ -81,13 +92,15 @@ class Clip:
             name=name,
             frames=numbers,
             where=lambda row: f"{name}, frame {frame[row]:.15g}",
+            ids=ids,
         )
+        return clip.held_to_ids() if keep_ids else clip
 
     @classmethod
     def from_rows(
         cls,
         frame: ArrayLike,
-        label: ArrayLike,
+        label: ArrayLike | None,
         score: ArrayLike,
         box: ArrayLike,
         *,
@@ -96,6 +109,7 @@ class Clip:
         name: str = "detections",
         frames: ArrayLike = (),
         where: Callable[[int], str] | None = None,
+        ids: ArrayLike | None = None,
         **measures: ArrayLike | None,
     ) -> Self:
         """A clip from one row for each detection, in any order. A frame's time is its number over `fps`.
@@ -113,6 +127,7 @@ class Clip:
         columns = detections.measures(measures, len(frame), name, where)
 
         rows = detections.usable_rows(boxes, scores, name, where)
+        detections.require_few_enough(frame[rows], name)
         names, classes = detections.classes(labels[rows])
         scores = detections.probabilities(scores[rows], classes, lambda row: where(int(rows[row])))
         # A full order, so that shuffled rows make the same clip and ties fall the same way.
@@ -134,8 +149,14 @@ class Clip:
             hue=measured.get("hue"),
             saturation=measured.get("saturation"),
             brightness=measured.get("brightness"),
+            ids=None if ids is None else detections.track_ids(ids, len(frame), rows, name),
             size=detections.picture_size(size, name),
         )
+
+    def held_to_ids(self) -> Self:
+        if self.ids is None and len(self.scores):
+            raise InputError(f"{self.name} has no track ids to keep; leave out --keep-ids (keep_ids= in Python)")
+        return replace(self, keeps_ids=self.ids is not None)
 
     def extent(self) -> tuple[int, int]:
         """The picture's size, or else that of as much of it as the boxes show."""
@@ -144,7 +165,7 @@ class Clip:
 
     def keeping(self, rows: NDArray[np.int64]) -> Self:
         """The same frames, with only these detections, which must be in order."""
-        names = ("boxes", "scores", "classes", "flow", "hue", "saturation", "brightness")
+        names = ("boxes", "scores", "classes", "ids", "flow", "hue", "saturation", "brightness")
         columns = {name: column[rows] for name in names if (column := getattr(self, name)) is not None}
         return replace(self, offsets=np.searchsorted(rows, self.offsets), **columns)
 

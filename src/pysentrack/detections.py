@@ -18,6 +18,8 @@ Integers = NDArray[np.int64]
 Where = Callable[[int], str]
 """Names a row as its owner would find it."""
 
+MOST_BOXES = 2000
+"""In a frame."""
 _LARGEST_FRAME = 2**40
 _LARGEST_COORDINATE = 1e9
 _ROUNDING = 1e-3
@@ -102,6 +104,23 @@ def frame_numbers(frames: Floats, where: Where) -> Integers:
             f"{_LARGEST_FRAME:,}, not its time"
         )
     return frames.astype(np.int64)
+
+
+def require_few_enough(frames: Integers, name: str) -> None:
+    distinct, counts = np.unique(frames, return_counts=True)
+    if counts.max(initial=0) > MOST_BOXES:
+        raise InputError(
+            f"{name}: frame {distinct[counts.argmax()]} has {counts.max():,} boxes; keep at most {MOST_BOXES:,}, "
+            "by their scores or by non-maximum suppression"
+        )
+
+
+def track_ids(given: ArrayLike, count: int, rows: Integers, name: str) -> Integers | None:
+    """Of some rows. What is not a whole number from 0 is no id."""
+    if (ids := numbers(given, name, "ids")).shape != (count,):
+        raise InputError(f"{name}: {ids.size} ids for {count} boxes; give one each")
+    is_id = (ids[rows] >= 0) & (ids[rows] < 2**53) & (ids[rows] == np.rint(ids[rows]))
+    return np.where(is_id, ids[rows], -1).astype(np.int64) if is_id.any() else None
 
 
 def measures(given: Mapping[str, ArrayLike | None], count: int, name: str, where: Where) -> dict[str, Floats]:

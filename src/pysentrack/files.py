@@ -2,17 +2,24 @@
 
 import hashlib
 import io
+import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
 
 from pysentrack.errors import InputError
+
+LARGEST = 2 * 10**9
+"""Bytes of a file that is read whole."""
+IMAGES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
 
 
 @dataclass(frozen=True)
@@ -31,20 +38,48 @@ class Heading:
             )
 
 
-def read_bytes(path: Path) -> bytes:
+@contextmanager
+def _reading(path: Path) -> Iterator[io.BufferedReader]:
     try:
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
+        with path.open("rb") as file:
+            yield file
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}; check the path") from None
 
 
-def open_text(path: Path) -> io.TextIOWrapper:
-    """With its line ends as they are."""
-    content = read_bytes(path)
+def read_bytes(path: Path, most: int | None = None) -> bytes:
+    with _reading(path) as file:
+        status = os.fstat(file.fileno())
+        is_large = status.st_size > LARGEST and most is None
+        # A pipe or a device has no size to go by.
+        content = b"" if is_large else file.read(most or status.st_size or LARGEST + 1)
+    if is_large or len(content) > LARGEST:
+        raise InputError(f"{path} has more than {LARGEST / 1e9:g} GB; split it")
+    return content
+
+
+def open_text(path: Path, most: int | None = None) -> io.TextIOWrapper:
+    """With its line ends as they are. `most` is the bytes to read."""
+    content = read_bytes(path, most)
     text = charset_normalizer.from_bytes(content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise InputError(f"{path} is not text; save it in UTF-8")
     return io.TextIOWrapper(io.BytesIO(text.output()), encoding="utf-8-sig", newline="")
+
+
+def read_json(path: Path) -> Any:  # noqa: ANN401
+    try:
+        return json.load(open_text(path))
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not whole JSON ({error}); save it again") from None
+
+
+def listed(folder: Path, *suffixes: str) -> list[Path]:
+    """Those of its files that are not hidden, with 2 before 10."""
+    files = (one for one in folder.glob("[!.]*") if one.suffix.lower() in suffixes and one.is_file())
+    return sorted(files, key=lambda one: (re.sub(r"\d+", lambda number: number[0].zfill(24), one.name.lower()), one))
 
 
 def beside(table: Path, cell: str) -> Path:
@@ -53,11 +88,12 @@ def beside(table: Path, cell: str) -> Path:
 
 
 def digest_of(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
+    """Of a folder, that of the files in it."""
+    if path.is_dir():
+        parts = [(one.name, digest_of(one)) for one in sorted(path.glob("[!.]*")) if one.is_file()]
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()
+    with _reading(path) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def require_writable(path: Path, inputs: Iterable[Path] = ()) -> None:

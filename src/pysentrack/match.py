@@ -1,7 +1,8 @@
 """The answer to a sentence: whether it holds, of whom, when and why."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass
+from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from pysentrack.vocabulary import Role
@@ -18,6 +19,8 @@ class Sighting(NamedTuple):
     box: tuple[float, float, float, float]
     label: str
     score: float
+    track_id: int | None = None
+    """The input's own, if it has any."""
 
 
 class Sightings(Sequence[Sighting]):
@@ -30,8 +33,8 @@ class Sightings(Sequence[Sighting]):
         return len(self._columns[0])
 
     def __iter__(self) -> Iterator[Sighting]:
-        frames, times, boxes, labels, scores = (column.tolist() for column in self._columns)
-        return map(Sighting, frames, times, map(tuple, boxes), labels, scores)
+        frames, times, boxes, *rest = (column.tolist() for column in self._columns)
+        return map(Sighting, frames, times, map(tuple, boxes), *rest)
 
     @overload
     def __getitem__(self, index: int) -> Sighting: ...
@@ -110,9 +113,26 @@ class Match:
         return {"clip": self.clip, "sentence": self.sentence, "holds": self.holds, **_plain(self)}
 
 
+def identified(matches: Match | Iterable[Match]) -> list[Sighting]:
+    """The participants' boxes by frame, each once. Where the input gave no id, a participant gets one of its own."""
+    tracks = [
+        list(one.track)
+        for match in ([matches] if isinstance(matches, Match) else matches)
+        for one in match.participants
+    ]
+    fresh = count(1 + max((one.track_id or 0 for track in tracks for one in track), default=0))
+    found: dict[object, Sighting] = {}
+    for track in tracks:
+        met = next((found[key].track_id for one in track if (key := (one.frame, one.box)) in found), None)
+        own = next(fresh) if met is None else met
+        for one in track:
+            found.setdefault((one.frame, one.box), one._replace(track_id=own if one.track_id is None else one.track_id))
+    return [one for _, one in sorted({(one.frame, one.track_id): one for one in reversed(found.values())}.items())]
+
+
 def _plain(value: Any) -> Any:  # noqa: ANN401
     if isinstance(value, Sighting):
-        return value._asdict() | {"box": list(value.box)}
+        return {name: own for name, own in value._asdict().items() if own is not None} | {"box": list(value.box)}
     if is_dataclass(value):
         return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
     return list(map(_plain, value)) if isinstance(value, tuple | Sightings) else value

@@ -47,6 +47,12 @@ def names(match: Match) -> list[str]:
     ]
 
 
+def tags(match: Match) -> list[str]:
+    """The names, with the input's own track ids: "person #7"."""
+    ids = (dict.fromkeys(one.track_id for one in own.track if one.track_id is not None) for own in match.participants)
+    return [name + "".join(f" #{one}" for one in own) for name, own in zip(names(match), ids, strict=True)]
+
+
 def telling_words(match: Match) -> list[WordEvidence]:
     """The words less the nouns that fit, which say no more than the participants do."""
     return [

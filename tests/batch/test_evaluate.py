@@ -9,9 +9,10 @@ from boxes import clip_of, lift
 
 import pysentrack as pst
 from pysentrack.batch import work
-from pysentrack.batch.detection import Video, detect_all
+from pysentrack.batch.detection import detect_all
 from pysentrack.batch.folder import outcomes_in, read_run
 from pysentrack.formats import write_csv
+from pysentrack.loading import Loader
 from pysentrack.vision import chunks, default_detector, loading
 from pysentrack.workers import Workers
 
@@ -46,8 +47,8 @@ def table(name):
 
 
 def test_results_follow_the_manifest_and_each_clip_is_loaded_once(monkeypatch):
-    loads = []
-    monkeypatch.setattr(work, "load", lambda path, **how: loads.append(path.name) or pst.load(path, **how))
+    loads, loaded = [], work._loaded
+    monkeypatch.setattr(work, "_loaded", lambda source, *rest: loads.append(source.path.name) or loaded(source, *rest))
     rows = [f"{name}.csv,{UP}{'!' * count}" for count in range(45) for name in ("one", "still")]
     assert evaluated(*rows).metrics is None
     results, match = table("results.csv"), pst.track(pst.load("data/one.csv"), UP)
@@ -198,14 +199,13 @@ def test_a_long_detection_is_the_same_when_shared_out_or_stopped(monkeypatch, tm
         (chunks, "SECONDS", 0.5),
     ):
         monkeypatch.setattr(owner, name, value)
-    monkeypatch.setattr("pysentrack.batch.detection.SECONDS", 0.5)
     video, texts, calls = videos.lifting(tmp_path / "lift.mp4"), [], []
     for way in ("whole", "shared", "stopped"):
         monkeypatch.setenv("PYSENTRACK_CACHE", str(tmp_path / way))
         Counting.calls, Counting.limit = 0, 8 if way == "stopped" else None
         if way == "shared":
             monkeypatch.setattr(Workers, "count", lambda _: 3)
-            assert detect_all([Video(video, None)], None, 10, Workers(1)) == {}
+            assert detect_all({video: (video, Loader())}, Workers(1)) == {}
         if way == "stopped":
             with pytest.raises(KeyboardInterrupt):
                 pst.load(video)

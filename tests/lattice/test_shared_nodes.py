@@ -1,4 +1,6 @@
 import os
+import platform
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,10 +16,15 @@ from pysentrack.lattice import *
 """
 
 
-def run(code):
+def run(code, *emulator):
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     done = subprocess.run(
-        [sys.executable, "-c", PRELUDE + code], env=environment, capture_output=True, text=True, timeout=60, check=True
+        [*emulator, sys.executable, "-c", PRELUDE + code],
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=True,
     )
     return done.stdout.strip()
 
@@ -91,3 +98,15 @@ def test_the_quota_of_a_control_group(tmp_path, membership, files, expected):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
     assert cgroup_quota(tmp_path) == expected
+
+
+@pytest.mark.skipif(
+    platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="it takes QEMU for x86-64"
+)
+def test_what_is_built_here_runs_on_a_processor_with_no_avx():
+    code = """
+import numpy as np
+trackers = [Tracker(np.arange(120.0).reshape(3, 40), np.zeros((2, 40, 40)))] * 2
+print(build_info()["kernel"], viterbi(trackers, []).score, round(forward_backward(trackers, []).log_score))
+"""
+    assert run(code, "qemu-x86_64", "-cpu", "Nehalem").split() == ["baseline", "474.0", "477"]

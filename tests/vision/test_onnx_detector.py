@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -73,6 +74,13 @@ def test_the_cache_follows_content_and_settings(video, tmp_path, monkeypatch):
     assert pst.load(video, detector=model(own, 92, 17)).labels == ("cat",)
     pst.load(videos.write(video, [videos.textured(seed=1)] * 6), detector=own)
     assert len(runs) == 4
+
+
+def test_a_cached_clip_of_the_first_version_still_opens(video, monkeypatch):
+    monkeypatch.setenv("PYSENTRACK_CACHE", str(Path(__file__).with_name("cache-1")))
+    clip = cache.fetch("lift", video)
+    assert (clip.fps, clip.size, clip.video) == (20, videos.SIZE, video)
+    assert pst.track(clip, "The person picked up the red backpack.")
 
 
 def test_a_damaged_or_unwritable_cache_costs_only_time(video, tmp_path, monkeypatch, caplog):

@@ -1,39 +1,51 @@
 """Videos detected on the workers, into the cache: many at once, or a long one in stretches."""
 
 import math
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, TypeVar
 
+from pysentrack.errors import InputError
+from pysentrack.loading import Loader
 from pysentrack.progress import tracked
-from pysentrack.vision.chunks import SECONDS
-from pysentrack.vision.loading import Viewing
-from pysentrack.vision.video import read_header
 from pysentrack.workers import Workers
 
-
-class Video(NamedTuple):
-    path: Path
-    fps: float | None
+if TYPE_CHECKING:
+    from pysentrack.vision.loading import Viewing
 
 
-def detect_all(videos: Iterable[Video], detector: str | None, rate: float, workers: Workers) -> dict[Video, Exception]:
-    """Those that failed, and why."""
-    videos = list(dict.fromkeys(videos))
-    shares = workers.count() // max(len(videos), 1)
-    stretches = [(video, chunks) for video in videos for chunks in _stretches(video, shares)]
-    # What fails here fails again below, where the rest of the work is done.
-    list(tracked(workers.each(partial(_stretch, detector, rate), stretches), "Detecting", len(stretches)))
-    outcomes = tracked(workers.each(partial(_whole, detector, rate), videos), "Detecting", len(videos))
-    return {video: outcome for video, outcome in outcomes if isinstance(outcome, Exception)}
+Key = TypeVar("Key")
 
 
-def _stretches(video: Video, count: int) -> Iterator[range]:
-    """Nothing if the video is not worth sharing out. Its header may be wrong, and then the last pass does the rest."""
-    if count > 1 and video.path.is_file():
+def detect_all(clips: Mapping[Key, tuple[Path, Loader]], workers: Workers) -> dict[Key, Exception]:
+    """Those that failed, and why. Files of detections are passed over."""
+    viewings, failed = dict[Key, "Viewing"](), dict[Key, Exception]()
+    for key, (path, loader) in clips.items():
         try:
-            header = read_header(video.path)
+            if loader.is_footage(path):
+                viewings[key] = loader.viewing(path)
+        except InputError as error:
+            failed[key] = error
+    videos = list(dict.fromkeys(viewings.values()))
+    if not videos:
+        return failed
+    shares = workers.count() // len(videos)
+    stretches = [(one, chunks) for one in videos for chunks in _stretches(one.video, shares)]
+    # What fails here fails again below, where the rest of the work is done.
+    list(tracked(workers.each(_stretch, stretches), "Detecting", len(stretches)))
+    outcomes = dict(tracked(workers.each(_whole, videos), "Detecting", len(videos)))
+    return failed | {key: own for key, one in viewings.items() if isinstance(own := outcomes[one], Exception)}
+
+
+def _stretches(video: Path, count: int) -> Iterator[range]:
+    """Nothing if the video is not worth sharing out. Its header may be wrong, and then the last pass does the rest."""
+    from pysentrack.vision.chunks import SECONDS
+    from pysentrack.vision.video import read_header
+
+    if count > 1:
+        try:
+            header = read_header(video)
         except ValueError:
             return
         chunks = math.ceil((header.frames or 0) / header.fps / SECONDS)
@@ -41,10 +53,9 @@ def _stretches(video: Video, count: int) -> Iterator[range]:
         yield from (range(first, first + step) for first in range(0, chunks if chunks > 1 else 0, step or 1))
 
 
-def _stretch(detector: str | None, rate: float, task: tuple[Video, range], threads: int) -> None:
-    video, chunks = task
-    Viewing(video.path, detector, rate, video.fps, threads).detect_ahead(chunks)
+def _stretch(task: tuple["Viewing", range], threads: int) -> None:
+    replace(task[0], threads=threads).detect_ahead(task[1])
 
 
-def _whole(detector: str | None, rate: float, video: Video, threads: int) -> None:
-    Viewing(video.path, detector, rate, video.fps, threads).clip()
+def _whole(viewing: "Viewing", threads: int) -> None:
+    replace(viewing, threads=threads).clip()

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from pysentrack.batch import folder
+from pysentrack.batch.detection import detect_all
 from pysentrack.batch.folder import Journal, Run, Settings
 from pysentrack.batch.manifest import Row, Source, read_manifest
 from pysentrack.batch.outcomes import Outcome
@@ -19,9 +21,10 @@ from pysentrack.batch.work import Method, answer, tasks_of
 from pysentrack.detections import frame_rate, picture_size
 from pysentrack.errors import InputError
 from pysentrack.files import digest_of
+from pysentrack.formats.hints import Hints, NamesSource, names_from
 from pysentrack.lexicon import LexiconSource, load_lexicon
 from pysentrack.lexicon.files import built_in_sources
-from pysentrack.loading import checked_rate, is_detections_file
+from pysentrack.loading import Loader, checked_rate, files_of
 from pysentrack.progress import tracked
 from pysentrack.workers import Parcel, Workers, cause_of, workers_for
 
@@ -37,6 +40,10 @@ def evaluate(
     lexicon: LexiconSource = None,
     fps: float | None = None,
     size: tuple[int, int] | None = None,
+    format: str | None = None,
+    names: NamesSource | None = None,
+    frame_column: str | None = None,
+    keep_ids: bool = False,
     detector: PathLike | None = None,
     rate: float = 10,
     jobs: int = 1,
@@ -49,11 +56,29 @@ def evaluate(
     Called again, it does only what failed, changed or was never done. `scheduler` is a Dask address, cluster or client.
     `shard=(i, n)` does one of n shares of the clips, for `merge` to join.
     """
+    hints = Hints(fps, size, format, None if names is None else names_from(names), frame_column, None, keep_ids)
+    return evaluate_with(
+        Loader(hints, detector, rate, threads), manifest, output, search, lexicon, jobs, scheduler, shard
+    )
+
+
+def evaluate_with(
+    loader: Loader,
+    manifest: PathLike,
+    output: PathLike,
+    search: bool,
+    lexicon: LexiconSource,
+    jobs: int,
+    scheduler: object,
+    shard: tuple[int, int] | None,
+) -> Evaluation:
     if shard is not None and not 0 <= shard[0] <= shard[1] >= 1:
         raise InputError(f"the shard is {shard[0]}/{shard[1]}; give I/N, with I from 1 to N")
     words, place = load_lexicon(lexicon), Path(output)
     texts = [source.text for source in built_in_sources(words.recipe.extends)]
-    model = None if detector is None else str(Path(detector).absolute())
+    if callable(loader.detector):
+        raise InputError("the detector is a function, which a batch cannot record; give an ONNX file")
+    hints, model = loader.hints, None if loader.detector is None else str(Path(loader.detector).absolute())
     settings = Settings(
         version("pysentrack"),
         words.name,
@@ -61,16 +86,30 @@ def evaluate(
         bool(search),
         model,
         model and digest_of(Path(model)),
-        checked_rate(rate),
+        checked_rate(loader.rate),
+        *(hints.format, hints.names, hints.frame_column, bool(hints.keep_ids)),
     )
-    fps, size = None if fps is None else frame_rate(fps, str(manifest)), picture_size(size, str(manifest))
-    run = Run(folder.FORMAT, folder.VERSION, str(Path(manifest).absolute()), fps, size, settings, "", words.recipe)
+    fps, size = (
+        None if hints.fps is None else frame_rate(hints.fps, str(manifest)),
+        picture_size(hints.size, str(manifest)),
+    )
+    run = Run(
+        folder.HEADING.format,
+        folder.HEADING.version,
+        str(Path(manifest).absolute()),
+        fps,
+        size,
+        settings,
+        "",
+        words.recipe,
+    )
     batch = _Batch(run)
-    with workers_for(jobs, scheduler, threads) as workers:
+    with workers_for(jobs, scheduler, loader.threads) as workers:
         folder.begin(place, batch.run)
         rows = batch.share(shard)
         batch.recall([place], rows)
-        batch.work(rows, Method(Parcel.holding(words), bool(search), model, settings.rate), workers, Journal(place))
+        method = Method(Parcel.holding(words), bool(search), replace(loader, detector=model))
+        batch.work(rows, method, workers, Journal(place))
     return (
         write_shard(place, batch.answers(rows), shard)
         if shard
@@ -126,7 +165,9 @@ class _Batch:
         for row in rows:
             if not self._is_done(key := self._key(row)):
                 waiting[row.source][key] = row.sentence
-        for source, error in self._undetectable(list(waiting), method, workers):
+        # Videos are detected first, so that no two workers detect the same one.
+        clips = {one: (one.path, method.loader.told(one.fps, one.size)) for one in waiting}
+        for source, error in detect_all(clips, workers).items():
             self._keep(dict.fromkeys(waiting.pop(source), Outcome(cause_of(error))), journal)
         tasks = (
             task
@@ -150,17 +191,6 @@ class _Batch:
     def answers(self, rows: Sequence[Row]) -> list[tuple[Row, Outcome]]:
         return [(row, self.outcomes.get(self._key(row), _NOT_YET)) for row in rows]
 
-    def _undetectable(
-        self, sources: Sequence[Source], method: Method, workers: Workers
-    ) -> list[tuple[Source, Exception]]:
-        """Videos are detected first, so that no two workers detect the same one."""
-        if not (videos := [source for source in sources if not is_detections_file(source.path)]):
-            return []
-        from pysentrack.batch.detection import Video, detect_all
-
-        failed = detect_all((Video(one.path, one.fps) for one in videos), method.detector, method.rate, workers)
-        return [(one, error) for one in videos if (error := failed.get(Video(one.path, one.fps)))]
-
     def _keep(self, outcomes: dict[str, Outcome], journal: Journal) -> None:
         journal.add(outcomes)
         self.outcomes |= outcomes
@@ -180,6 +210,6 @@ def _digest(*parts: object) -> str:
 def _digest_or_none(path: Path) -> str | None:
     """A clip that cannot be read fails in its own rows."""
     try:
-        return digest_of(path)
+        return "".join(map(digest_of, files_of(path)))
     except InputError:
         return None

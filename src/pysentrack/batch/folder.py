@@ -9,15 +9,16 @@ import msgspec
 
 from pysentrack.batch.outcomes import Outcome
 from pysentrack.errors import InputError
-from pysentrack.files import make_folder, replacing
+from pysentrack.files import Heading, make_folder, replacing
+from pysentrack.formats.hints import Names
 from pysentrack.lexicon.storage import Recipe
 
-FORMAT, VERSION = "pysentrack run", 1
+HEADING = Heading("pysentrack run", 1)
 RUN, JOURNAL = "run.json", "journal"
 RESULTS, HITS, METRICS, REPORT = OUTPUTS = "results.csv", "hits.csv", "metrics.json", "report.html"
 
 
-class Settings(msgspec.Struct):
+class Settings(msgspec.Struct, omit_defaults=True):
     """All that an outcome depends on, but for its clip and sentence."""
 
     pysentrack: str
@@ -27,6 +28,10 @@ class Settings(msgspec.Struct):
     detector: str | None
     detector_digest: str | None
     rate: float
+    format: str | None = None
+    names: Names | None = None
+    frame_column: str | None = None
+    keep_ids: bool = False
 
 
 class Run(msgspec.Struct):
@@ -41,11 +46,6 @@ class Run(msgspec.Struct):
     lexicon: Recipe
 
 
-class _Heading(msgspec.Struct):
-    format: str
-    version: int
-
-
 class _Line(msgspec.Struct):
     key: str
     outcome: Outcome
@@ -55,11 +55,7 @@ def read_run(folder: Path) -> Run:
     path = folder / RUN
     try:
         content = path.read_bytes()
-        heading = msgspec.json.decode(content, type=_Heading)
-        if heading.format == FORMAT and heading.version != VERSION:
-            raise InputError(
-                f"{path} has version {heading.version} of the format; upgrade pysentrack, which reads {VERSION}"
-            )
+        HEADING.require(msgspec.json.decode(content, type=Heading), str(path))
         return msgspec.json.decode(content, type=Run)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; give a folder that `evaluate` wrote") from None

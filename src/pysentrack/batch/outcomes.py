@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from pysentrack.batch.manifest import Row
 from pysentrack.match import Match
-from pysentrack.wording import names, telling_words
+from pysentrack.wording import tags, telling_words
 
 
 class Span(Struct, array_like=True):
@@ -74,7 +74,7 @@ def _key_frames(match: Match) -> list[KeyFrame]:
     """At the event's start, middle and end."""
     cast = [
         (name, one.role, list(one.track))
-        for name, one in zip(names(match), match.participants, strict=True)
+        for name, one in zip(tags(match), match.participants, strict=True)
         if one.track
     ]
     if not cast or match.start is None or match.end is None:

@@ -17,7 +17,7 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 from pysentrack.batch.outcomes import Figures, Finding, Outcome
 from pysentrack.errors import InputError
 from pysentrack.files import replacing
-from pysentrack.loading import is_detections_file
+from pysentrack.loading import holds_detections
 from pysentrack.progress import tracked
 from pysentrack.wording import ROLE_COLOURS
 
@@ -113,7 +113,7 @@ def _curves(entries: Sequence[Entry]) -> str:
 def _pictures(entries: Sequence[Entry]) -> dict[str, dict[int, str]]:
     """By clip and frame. A row with no picture, as of a detections file, has its boxes drawn on a plain ground."""
     wanted: dict[tuple[str, Path], set[int]] = defaultdict(set)
-    for entry in (entry for entry in entries if not is_detections_file(entry.path)):
+    for entry in (entry for entry in entries if not holds_detections(entry.path)):
         wanted[entry.clip, entry.path] |= {one.frame for finding in entry.findings()[:3] for one in finding.key_frames}
     videos = tracked(wanted.items(), "Taking key frames", len(wanted))
     return {clip: _frames(path, numbers) for (clip, path), numbers in videos if numbers}

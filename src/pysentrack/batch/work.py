@@ -1,7 +1,7 @@
 """The part of a batch that runs on the workers."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from pysentrack.batch.manifest import Source
 from pysentrack.batch.outcomes import Outcome, finding_of
 from pysentrack.clip import Clip
 from pysentrack.lexicon import Lexicon
-from pysentrack.loading import load
+from pysentrack.loading import Loader
 from pysentrack.tasks.search import search
 from pysentrack.tasks.track import track
 from pysentrack.workers import Parcel, cause_of
@@ -21,8 +21,7 @@ _SENTENCES_OF_A_TASK = 40
 class Method:
     lexicon: Parcel[Lexicon]
     search: bool
-    detector: str | None
-    rate: float
+    loader: Loader
 
 
 class Task(NamedTuple):
@@ -34,7 +33,7 @@ class Task(NamedTuple):
 def tasks_of(source: Source, digest: str, sentences: Mapping[str, str], method: Method, threads: int) -> Iterator[Task]:
     """Each is small, so that little is lost with it. They share the clip, which a worker loads once."""
     clip, pairs = (
-        Parcel(partial(_loaded, source, digest, method.detector, method.rate, threads)),
+        Parcel(partial(_loaded, source, digest, replace(method.loader, threads=threads))),
         list(sentences.items()),
     )
     for first in range(0, len(pairs), _SENTENCES_OF_A_TASK):
@@ -55,6 +54,6 @@ def answer(method: Method, task: Task, threads: int) -> dict[str, Outcome]:
     return outcomes
 
 
-def _loaded(source: Source, digest: str, detector: str | None, rate: float, threads: int) -> Clip:
+def _loaded(source: Source, digest: str, loader: Loader) -> Clip:
     """`digest` only makes the parcel of an edited file a different one."""
-    return load(source.path, fps=source.fps, size=source.size, detector=detector, rate=rate, threads=threads)
+    return loader.told(source.fps, source.size)(source.path)

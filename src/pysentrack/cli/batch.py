@@ -9,28 +9,18 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from pysentrack.cli.console import ERROR, complain, say
-from pysentrack.cli.options import (
-    DEFAULT_RATE,
-    Detector,
-    Fps,
-    Jobs,
-    Json,
-    LexiconName,
-    Loader,
-    Rate,
-    Scheduler,
-    Size,
-    Threads,
-)
+from pysentrack.cli.options import Jobs, Json, LexiconName, Scheduler, loads_clips
 from pysentrack.errors import InputError
 
 if TYPE_CHECKING:
     from pysentrack.batch.results import Evaluation
+    from pysentrack.loading import Loader
 
 Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The run's folder.")]
 _MOST_CAUSES = 5
 
 
+@loads_clips(without=["video"])
 def evaluate(
     manifest: Annotated[Path, Argument(metavar="MANIFEST.csv", help="A table with the columns clip and sentence.")],
     output: Folder,
@@ -43,11 +33,7 @@ def evaluate(
     ] = None,
     json: Json = False,
     lexicon: LexiconName = "everyday",
-    fps: Fps = None,
-    size: Size = None,
-    detector: Detector = None,
-    rate: Rate = DEFAULT_RATE,
-    threads: Threads = None,
+    loader: "Loader",
 ) -> None:
     """Answer every row of a manifest, and write the results, metrics and a report.
 
@@ -58,11 +44,7 @@ def evaluate(
     if shard is not None and not re.fullmatch(r"\d{1,9}/\d{1,9}", shard):
         raise InputError(f"--shard is {shard!r}; give I/N, as in 3/8")
     part = (int(shard.partition("/")[0]), int(shard.partition("/")[2])) if shard else None
-    sides = Loader(fps, size, detector, rate, threads).sides()
-    found = evaluation.evaluate(
-        manifest, output, search=search, lexicon=lexicon, fps=fps, size=sides, detector=detector, rate=rate,
-        jobs=jobs, scheduler=scheduler, shard=part, threads=threads,
-    )  # fmt: skip
+    found = evaluation.evaluate_with(loader, manifest, output, search, lexicon, jobs, scheduler, part)
     _sum_up(
         found,
         f"`pysentrack merge` joins the shards in {output}" if shard else f"see {output / 'report.html'}",
@@ -99,55 +81,59 @@ def _sum_up(found: "Evaluation", remark: str, *, json: bool) -> None:
     raise Exit(ERROR if found.errors else 0)
 
 
+@loads_clips()
 def detect(
-    videos: Annotated[list[Path], Argument(metavar="VIDEO...", help="Videos, or folders of them.")],
+    videos: Annotated[
+        list[Path], Argument(metavar="VIDEO...", help="Videos or folders of them; or detections, to convert.")
+    ],
     output: Annotated[
         Path, Option("--output", "-o", metavar="OUT", help="The CSV file to write, or for several videos a folder.")
     ],
     *,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
-    fps: Fps = None,
-    detector: Detector = None,
-    rate: Rate = DEFAULT_RATE,
-    threads: Threads = None,
+    loader: "Loader",
 ) -> None:
     """Write videos' detections, with their motion and colour, to CSV files. If it is stopped, run it again to go on."""
-    from pysentrack.batch.detection import Video, detect_all
+    from pysentrack.batch.detection import detect_all
     from pysentrack.formats import write_csv
-    from pysentrack.loading import checked_rate, is_detections_file
     from pysentrack.workers import cause_of, workers_for
 
-    targets, model = _targets(videos, output), detector and str(detector.absolute())
-    with workers_for(jobs, scheduler, threads) as workers:
-        wanted = [Video(path.absolute(), fps) for path in targets if not is_detections_file(path)]
-        failed = detect_all(wanted, model or None, checked_rate(rate), workers)
+    targets = _targets(videos, output, loader)
+    with workers_for(jobs, scheduler, loader.threads) as workers:
+        failed = detect_all({path: (path.absolute(), loader) for path in targets}, workers)
     for path, target in targets.items():
-        if error := failed.get(Video(path.absolute(), fps)):
+        if error := failed.get(path):
             complain(cause_of(error) if path.name in str(error) else f"{path}: {cause_of(error)}")
             continue
-        clip = Loader(fps, None, detector, rate, threads)(path)
+        clip = loader(path)
         write_csv(clip, target)
         complain(f"wrote {len(clip.scores):,} detections in {len(clip.frames):,} frames to {target}")
     raise Exit(ERROR if failed else 0)
 
 
-def _targets(given: list[Path], output: Path) -> dict[Path, Path]:
+def _targets(given: list[Path], output: Path, loader: "Loader") -> dict[Path, Path]:
     """Each video's file. Under a folder that is given, they keep their places."""
     from pysentrack.files import make_folder, require_writable
-    from pysentrack.loading import clips_in, is_detections_file
+    from pysentrack.formats.recognition import TABLES
+    from pysentrack.loading import clips_in
 
-    if len(given) == 1 and not given[0].is_dir() and not output.is_dir():
-        if output.suffix and not is_detections_file(output):
+    inside = {path: clips_in(path) if path.is_dir() else [path] for path in given}
+    is_table = output.suffix.lower() in (*TABLES, ".txt")
+    if [*inside.values()] == [given[:1]] and not output.is_dir():
+        if output.suffix and not is_table:
             raise InputError(f"cannot write detections to {output}; end its name with .csv")
-        require_writable(output, given)
+        require_writable(output, [*given, *filter(None, [loader.hints.video])])
         return {given[0]: output}
-    if is_detections_file(output) and not output.is_dir():
+    if loader.hints.video:
+        raise InputError("--video is for one file of detections, and -o for its CSV file")
+    if is_table and not output.is_dir():
         raise InputError(f"several videos cannot go into the one file {output}; give a folder")
     names = {
-        video: video.relative_to(path) if path.is_dir() else Path(video.name)
-        for path in given
-        for video in ([one for one in clips_in(path) if not is_detections_file(one)] if path.is_dir() else [path])
+        video: Path(video.absolute().name) if video == path else video.relative_to(path)
+        for path, own in inside.items()
+        for video in own
+        if video == path or loader.is_footage(video)
     }
     if not names:
         raise InputError(f"there is no video in {given[0]}")

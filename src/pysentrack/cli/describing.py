@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from pysentrack.cli.console import complain, say
-from pysentrack.cli.options import DEFAULT_RATE, ClipPath, Detector, Fps, Json, LexiconName, Loader, Rate, Size, Threads
+from pysentrack.cli.options import ClipPath, Json, LexiconName, loads_clips
 from pysentrack.errors import InputError
 
 if TYPE_CHECKING:
     from pysentrack.lexicon import Lexicon
+    from pysentrack.loading import Loader
     from pysentrack.translation import Phrasing
 
 _LONG = 20
 """Seconds of a clip past which its events are printed as a timeline."""
 
 
+@loads_clips()
 def describe(
     clip: ClipPath,
     *,
@@ -35,11 +37,7 @@ def describe(
         Path | None, Option(metavar="MODEL", help="Word the events as the corpus of this translation model does.")
     ] = None,
     lexicon: LexiconName = "everyday",
-    fps: Fps = None,
-    size: Size = None,
-    detector: Detector = None,
-    rate: Rate = DEFAULT_RATE,
-    threads: Threads = None,
+    loader: "Loader",
 ) -> None:
     """Say what happened in a clip: the most informative event first, or for a long clip a timeline."""
     from pysentrack.cli import reports
@@ -49,7 +47,7 @@ def describe(
     from pysentrack.tasks import describe as task
 
     task.check_contraction(contraction)
-    vocabulary, loader = load_lexicon(lexicon), Loader(fps, size, detector, rate, threads)
+    vocabulary = load_lexicon(lexicon)
     if subtitles:
         if subtitles.suffix.lower() not in ("", ".vtt"):
             raise InputError(f"cannot write subtitles to {subtitles}; end its name with .vtt")
@@ -60,7 +58,9 @@ def describe(
         excerpts.prepare(render)
     reword = _phrasing(phrasing, vocabulary) if phrasing else None
     loaded = loader(clip)
-    matches = task.describe(loaded, lexicon=vocabulary, words=words, contraction=contraction, threads=threads)[:top]
+    matches = task.describe(loaded, lexicon=vocabulary, words=words, contraction=contraction, threads=loader.threads)[
+        :top
+    ]
     matches = list(map(reword, matches)) if reword else matches
     if not matches:
         (complain if json else say)(f"Nothing happened in {clip} that the lexicon has words for.")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pysentrack import render
 from pysentrack.cli.console import complain
-from pysentrack.cli.options import Loader
 from pysentrack.files import make_folder
+from pysentrack.loading import Loader
 from pysentrack.match import Match
 
 

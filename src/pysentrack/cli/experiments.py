@@ -11,22 +11,22 @@ from pysentrack.cli.console import complain, say
 from pysentrack.cli.options import Json, Seed, Threads
 from pysentrack.errors import InputError
 
-Clips = Annotated[int, Option(min=12, help="The number of clips. Each of the paper's corpora has 94.")]
+Clips = Annotated[int | None, Option(min=12, help="The number of clips: 94, as in the paper, or 300 for translation.")]
 
 
 class Corpus(StrEnum):
-    FIRST, SECOND, AMBIGUOUS = auto(), auto(), auto()
+    FIRST, SECOND, AMBIGUOUS, CAPTIONED = auto(), auto(), auto(), auto()
 
 
 class Experiment(StrEnum):
-    INFERENCE, GENERATION, ACQUISITION = auto(), auto(), auto()
+    INFERENCE, GENERATION, ACQUISITION, TRANSLATION = auto(), auto(), auto(), auto()
 
 
 def simulate(
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="A new or empty folder.")] = Path("simulated"),
     *,
     corpus: Annotated[
-        Corpus, Option(help="Like the paper's first or second, or of ambiguous sentences.")
+        Corpus, Option(help="Like the paper's first or second, of ambiguous sentences, or of captioned videos.")
     ] = Corpus.FIRST,
     clips: Annotated[int, Option(min=1, help="The number of clips.")] = 94,
     seed: Seed = 0,
@@ -40,19 +40,20 @@ def simulate(
 
 
 def reproduce(
-    experiment: Annotated[Experiment, Argument(help="Which of the paper's experiments.")],
+    experiment: Annotated[Experiment, Argument(help="Which of the papers' experiments.")],
     *,
-    clips: Clips = 94,
+    clips: Clips = None,
     seed: Seed = 1000,
     json: Json = False,
     render: Annotated[Path | None, Option(metavar="OUT", help="Plot acquisition's ROC curves (.png, .svg).")] = None,
     threads: Threads = None,
 ) -> None:
-    """Run one of the paper's experiments on simulated clips, and print our figures beside its own."""
+    """Run one of the papers' experiments on simulated clips, and print our figures beside theirs."""
     from pysentrack.cli.reports import columns
     from pysentrack.experiments.acquisition import acquisition
     from pysentrack.experiments.generation import generation
     from pysentrack.experiments.inference import inference
+    from pysentrack.experiments.translation import translation
     from pysentrack.render.plots import require_plottable
     from pysentrack.threads import thread_count
 
@@ -60,10 +61,12 @@ def reproduce(
         if experiment != Experiment.ACQUISITION:
             raise InputError(f"{experiment} has nothing to plot; leave out --render")
         require_plottable(render)
+    clips = clips or (300 if experiment == Experiment.TRANSLATION else 94)
     runs = {
         Experiment.ACQUISITION: lambda: acquisition(clips, seed, thread_count(threads), render),
         Experiment.INFERENCE: lambda: inference(clips, seed),
         Experiment.GENERATION: lambda: generation(clips, seed, thread_count(threads)),
+        Experiment.TRANSLATION: lambda: translation(clips, seed, thread_count(threads)),
     }
     tables = runs[experiment]()
     if json:

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from pysentrack.cli.console import complain
-from pysentrack.cli.options import DEFAULT_RATE, Detector, Fps, Jobs, Loader, Rate, Scheduler, Seed, Size, Threads
+from pysentrack.cli.options import Jobs, Scheduler, Seed, loads_clips
 from pysentrack.errors import InputError, UnknownWordError
 
 if TYPE_CHECKING:
     from pysentrack.batch.manifest import Row
+    from pysentrack.loading import Loader
     from pysentrack.tasks.learning.corpus import Pair, Reader
 
 _CONTEXT = 1.0
@@ -24,6 +25,7 @@ class Method(StrEnum):
     EVERYDAY, PAPER = auto(), auto()
 
 
+@loads_clips(without=["video"])
 def learn(
     pairs: Annotated[Path, Argument(metavar="PAIRS.csv", help="A table with the columns clip and sentence.")],
     output: Annotated[Path, Option("--output", "-o", metavar="LEXICON", help="The JSON file to write.")],
@@ -36,11 +38,7 @@ def learn(
     seed: Seed = 0,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
-    fps: Fps = None,
-    size: Size = None,
-    detector: Detector = None,
-    rate: Rate = DEFAULT_RATE,
-    threads: Threads = None,
+    loader: "Loader",
 ) -> None:
     """Learn what words mean from clips paired with sentences. If it is stopped, the same command goes on from there."""
     from pysentrack.batch.manifest import read_manifest
@@ -48,12 +46,12 @@ def learn(
     from pysentrack.tasks import learn as task
     from pysentrack.tasks.learning.corpus import Reader
 
-    loader, kept = Loader(fps, size, detector, rate, threads), task.checked_settings(seed, keep, method)
-    rows = read_manifest(pairs, fps, loader.sides())
+    kept = task.checked_settings(seed, keep, method)
+    rows = read_manifest(pairs, loader.hints.fps, loader.hints.size)
     if output.suffix.lower() not in ("", ".json"):
         raise InputError(f"cannot write a lexicon to {output}; end its name with .json")
     require_writable(output, [pairs, *filter(None, [words]), *(row.source.path for row in rows)])
-    _check(rows, Reader(words, kept), has_own_labels=detector is not None)
+    _check(rows, Reader(words, kept), loader)
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     lexicon = task.learn(
         _loaded(rows, loader),
@@ -64,17 +62,15 @@ def learn(
         checkpoint=checkpoint,
         jobs=jobs,
         scheduler=scheduler,
-        threads=threads,
+        threads=loader.threads,
     )
     lexicon.save(output)
     checkpoint.unlink(missing_ok=True)
     complain(f"wrote {output}; `pysentrack words --lexicon {output}` explains what was learned")
 
 
-def _check(rows: Sequence["Row"], reader: "Reader", *, has_own_labels: bool) -> None:
+def _check(rows: Sequence["Row"], reader: "Reader", loader: "Loader") -> None:
     """All the faults that can be seen before minutes of detection. Only a word may yet turn out to be a label."""
-    from pysentrack.loading import is_detections_file
-
     faults, entries = [], reader.entries()[1]
     for row in rows:
         if not row.source.path.exists():
@@ -82,7 +78,8 @@ def _check(rows: Sequence["Row"], reader: "Reader", *, has_own_labels: bool) -> 
         try:
             reader.reading(row.sentence, row.where, entries)
         except InputError as error:
-            if not (isinstance(error, UnknownWordError) and (has_own_labels or is_detections_file(row.source.path))):
+            has_own_labels = loader.detector or not loader.is_footage(row.source.path)
+            if not (isinstance(error, UnknownWordError) and has_own_labels):
                 faults.append(str(error))
     for fault in faults[: min(len(faults) - 1, _MOST_FAULTS)]:
         complain(fault)
@@ -90,22 +87,14 @@ def _check(rows: Sequence["Row"], reader: "Reader", *, has_own_labels: bool) -> 
         raise InputError(faults[-1])
 
 
-def _loaded(rows: Sequence["Row"], loader: Loader) -> list["Pair"]:
-    from pysentrack.loading import load
+def _loaded(rows: Sequence["Row"], loader: "Loader") -> list["Pair"]:
     from pysentrack.progress import tracked
     from pysentrack.tasks.learning.corpus import Pair
 
     firsts, clips = {row.source: row for row in reversed(rows)}, {}
     for source, row in tracked(reversed(firsts.items()), "Loading", len(firsts)):
         try:
-            clips[source, None] = load(
-                source.path,
-                fps=source.fps,
-                size=source.size,
-                detector=loader.detector,
-                rate=loader.rate,
-                threads=loader.threads,
-            )
+            clips[source, None] = loader.told(source.fps, source.size)(source.path)
         except InputError as error:
             raise InputError(f"{row.where}: {error}") from None
     parts = {(row.source, row.span): clips[row.source, None] for row in rows}

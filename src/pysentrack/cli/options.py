@@ -1,44 +1,68 @@
 """The arguments and options that several commands share."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from pysentrack.clip import Clip
+    from pysentrack.loading import Loader
 
-ClipPath = Annotated[Path, Argument(metavar="CLIP", help="A video or a detections file.")]
+ClipPath = Annotated[Path, Argument(metavar="CLIP", help="A video, a folder of images, or detections.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 Sentence = Annotated[str, Argument(metavar="SENTENCE", help='In quotes: "A person picked up a bag".')]
 Json = Annotated[bool, Option("--json", help="Print JSON, one result to a line.")]
-Fps = Annotated[float | None, Option(help="The footage's frame rate, which a detections file may not say.")]
-Size = Annotated[str | None, Option(metavar="WxH", help="The picture's size, for a detections file.")]
 LexiconName = Annotated[str, Option("--lexicon", metavar="NAME", help="everyday, paper, or a file of your own.")]
 Threads = Annotated[int | None, Option(help="By default, as many as this job is allowed.")]
 Jobs = Annotated[int, Option("--jobs", "-j", help="The number of processes, which share out the threads.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
-Detector = Annotated[Path | None, Option(help="An ONNX model with DETR-style outputs, in place of the default.")]
-Rate = Annotated[float, Option(help="The frames a second of a video to detect on.")]
 
-DEFAULT_RATE = 10
+Command = Callable[..., None]
 
 
-@dataclass(frozen=True)
-class Loader:
-    fps: float | None
-    size: str | None
-    detector: Path | None
-    rate: float
-    threads: int | None
+def _loader(
+    *,
+    fps: Annotated[float | None, Option(help="The footage's frame rate, which a detections file may not say.")] = None,
+    size: Annotated[str | None, Option(metavar="WxH", help="The picture's size, for a detections file.")] = None,
+    format: Annotated[
+        str | None, Option(metavar="NAME", help="Read as csv, mot, coco, ultralytics, supervision, kitti or cvat.")
+    ] = None,
+    names: Annotated[
+        str | None, Option("--names", help="What class numbers mean: coco, a list such as person,car, or a file.")
+    ] = None,
+    frame_column: Annotated[str | None, Option(metavar="NAME", help="The column or key that numbers frames.")] = None,
+    video: Annotated[Path | None, Option(help="A detections file's footage, for flow, colour and drawing.")] = None,
+    keep_ids: Annotated[bool, Option("--keep-ids", help="Hold each participant to one of the file's tracks.")] = False,
+    detector: Annotated[Path | None, Option(help="An ONNX model with DETR-style outputs, not the default.")] = None,
+    rate: Annotated[float, Option(help="The frames a second of a video to detect on.")] = 10,
+    threads: Threads = None,
+) -> "Loader":
+    from pysentrack.detections import size_from
+    from pysentrack.formats.hints import Hints, names_from
+    from pysentrack.loading import Loader
 
-    def __call__(self, path: Path) -> "Clip":
-        from pysentrack.loading import load
+    sides, own = None if size is None else size_from(size, "--size"), None if names is None else names_from(names)
+    return Loader(
+        Hints(fps, sides, format, own, frame_column, video, keep_ids), detector and detector.absolute(), rate, threads
+    )
 
-        return load(path, fps=self.fps, size=self.sides(), detector=self.detector, rate=self.rate, threads=self.threads)
 
-    def sides(self) -> tuple[int, int] | None:
-        from pysentrack.detections import size_from
+def loads_clips(*, without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Gives a command the options of `_loader` in place of its parameter `loader`."""
+    options = {name: one for name, one in signature(_loader).parameters.items() if name not in without}
 
-        return None if self.size is None else size_from(self.size, "--size")
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> None:  # noqa: ANN401
+            loader = _loader(**{name: given.pop(name) for name in options})
+            command(**given, loader=loader)
+
+        own = {name: one for name, one in signature(command).parameters.items() if name != "loader"} | options
+        run.__annotations__ = {name: one.annotation for name, one in own.items()}
+        run.__signature__ = Signature(list(own.values()))  # type: ignore[attr-defined]
+        return run
+
+    return decorate

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from pysentrack.formats.table import as_text
 from pysentrack.match import Match, Participant, Sighting
-from pysentrack.wording import names, percent, period, telling_words
+from pysentrack.wording import names, percent, period, tags, telling_words
 
 CORNERS = ("x1", "y1", "x2", "y2")
 
@@ -26,7 +26,9 @@ def in_full(match: Match, readings: int = 1) -> str:
     if readings > 1:
         lines.append(f"as reading {match.reading + 1} of the {readings} that `pysentrack parse` lists")
     people = [
-        (name, one.role, _where(match, one)) for name, one in zip(cast, match.participants, strict=True) if one.track
+        (name, one.role, _where(match, one))
+        for name, one in zip(tags(match), match.participants, strict=True)
+        if one.track
     ]
     words = [
         (
@@ -41,7 +43,7 @@ def in_full(match: Match, readings: int = 1) -> str:
 
 
 def in_brief(match: Match) -> str:
-    cast = zip(names(match), match.participants, strict=True)
+    cast = zip(tags(match), match.participants, strict=True)
     who = ", ".join(f"{name} at {_centre(_at_start(match, one))}" for name, one in cast if one.track)
     return f"{match.clip}: {period(match.start or 0, match.end or 0)} ({percent(match.confidence)}): {who}"
 
@@ -52,7 +54,9 @@ def as_list(matches: Sequence[Match]) -> str:
 
 
 def csv_header(participants: int) -> str:
-    each = [f"{name}_{index}" for index in range(participants) for name in ("noun", "role", "frame", *CORNERS)]
+    each = [
+        f"{name}_{index}" for index in range(participants) for name in ("noun", "role", "frame", *CORNERS, "track_id")
+    ]
     return _csv_line(["clip", "sentence", "start", "end", "confidence", *each])
 
 
@@ -64,7 +68,7 @@ def as_csv(match: Match) -> str:
         cells += [
             as_text(one.noun),
             one.role,
-            *([seen.frame, *(round(edge, 1) for edge in seen.box)] if seen else [""] * 5),
+            *([seen.frame, *(round(edge, 1) for edge in seen.box), seen.track_id] if seen else [""] * 6),
         ]
     return _csv_line(cells)
 

@@ -11,8 +11,9 @@ from pysentrack.formats import write_csv
 from pysentrack.formats.table import write_table
 from pysentrack.progress import tracked
 from pysentrack.render.reel import filming
-from pysentrack.simulation import Painter, second_corpus
+from pysentrack.simulation import Footage, Painter, second_corpus
 from pysentrack.simulation.ambiguities import ambiguous_corpus
+from pysentrack.simulation.captioned_corpus import Slots, captioned_corpus
 from pysentrack.simulation.first_corpus import SENTENCES, first_corpus
 from pysentrack.simulation.staging import Take
 from pysentrack.simulation.truth import Verdict
@@ -26,6 +27,28 @@ CAPTIONS = 3
 def write_corpus(folder: Path, name: str, clips: int, seed: int, *, video: bool) -> None:
     if folder.is_dir() and any(folder.iterdir()):
         raise InputError(f"the folder {folder} is not empty; choose a new one with -o")
+    if name == "captioned":
+        write_captioned(folder, clips, seed)
+    else:
+        _write_detected(folder, name, clips, seed, video=video)
+
+
+def write_captioned(folder: Path, clips: int, seed: int) -> None:
+    """Videos, with train.csv for the first two thirds and test.csv for the rest."""
+    make_folder(folder / "clips")
+    tables: dict[str, list[tuple[object, ...]]] = {"train.csv": [], "test.csv": []}
+    for number, one in enumerate(tracked(captioned_corpus(clips, seed), "Simulating", clips)):
+        _paint(one.footage, folder / (path := f"clips/clip-{number:03}.mp4"))
+        tables["train.csv" if 3 * number < 2 * clips else "test.csv"] += [
+            (path, round(start, 2), round(end, 2), *slots, caption)
+            for caption in dict.fromkeys(one.captions)
+            for start, end, slots in one.annotations
+        ]
+    for name, rows in tables.items():
+        write_table(folder / name, ("clip", "start", "end", *Slots._fields, "sentence"), rows)
+
+
+def _write_detected(folder: Path, name: str, clips: int, seed: int, *, video: bool) -> None:
     make_folder(folder / "clips")
     corpus, sentences_of = _CORPORA[name]
     sentences, events = [], []
@@ -38,7 +61,7 @@ def write_corpus(folder: Path, name: str, clips: int, seed: int, *, video: bool)
             for one in take.footage.scene.events
         ]
         if video:
-            _paint(take, (folder / path).with_suffix(".webm"))
+            _paint(take.footage, (folder / path).with_suffix(".webm"))
     write_table(folder / "manifest.csv", ("clip", "sentence", "holds"), sentences)
     write_table(folder / "events.csv", ("clip", "verb", "agent", "other", "start", "end", "pace"), events)
 
@@ -57,10 +80,10 @@ def _captions(take: Take) -> Judged:
         yield misses[random.integers(len(misses))].text(), False
 
 
-def _paint(take: Take, path: Path) -> None:
-    painter = Painter(take.footage)
-    with filming(path, take.footage.fps) as show:
-        for number, time in enumerate(take.footage.times):
+def _paint(footage: Footage, path: Path) -> None:
+    painter = Painter(footage)
+    with filming(path, footage.fps) as show:
+        for number, time in enumerate(footage.times):
             show(painter.frame(number), time)
 
 

@@ -2,15 +2,21 @@
 
 import csv
 import os
+import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pysentrack.clip import Clip
-from pysentrack.detections import Floats, frame_numbers, frame_rate
+from pysentrack.detections import Floats, frame_numbers, picture_size
 from pysentrack.errors import InputError
 from pysentrack.files import replacing
+from pysentrack.formats.contents import Contents, from_centre, from_corner
+from pysentrack.formats.hints import Hints
 from pysentrack.formats.table import Column, Table, as_text, read_table
 
 _CORNERS = ("x1", "y1", "x2", "y2")
@@ -20,44 +26,99 @@ _CAMERA = ("camera_zoom", "camera_x", "camera_y")
 # Prefixed, because another program's "time", "fps" or "width" may be a date, its own speed or a box's.
 _TIME, _FPS, _SIZE = "video_time", "video_fps", ("video_width", "video_height")
 
+_FRAMES = ("frame_index", "frame_idx", "frame_id", "frame_number", "frame_no", "frame_num", "frame_nr")
+# A file may have several, and the first that holds words is the label.
+_LABELS = (
+    Column("label", required=False),
+    Column("class_name", ("category_name", "label_name", "object_name"), required=False),
+    Column("class", ("category", "cls", "type", "object"), required=False),
+    Column("name", required=False),
+    Column("class_id", ("category_id", "label_id"), required=False),
+)
+_CENTRES = ("cx", "xc", "xcenter", "xcentre", "centerx", "centrex")
+_LEFTS = ("xmin", "left", "xtl", "bbleft", "bboxleft", "bboxx", *_CENTRES, "x")
+_TOPS = ("ymin", "top", "ytl", "bbtop", "bboxtop", "bboxy", *(one.replace("x", "y") for one in _CENTRES), "y")
+_WIDTHS, _HEIGHTS = (("bb" + side, "bbox" + side, "bbox" + side[0], side[0], side) for side in ("width", "height"))
 _COLUMNS = (
-    Column("frame", ("frame_index", "frame_idx", "frame_id", "frame_number", "frame_no"), numeric=True),
-    Column("label", ("class_name", "class", "category", "name", "class_id")),
-    Column("score", ("confidence", "conf"), numeric=True),
-    Column("x1", ("xmin", "left"), numeric=True),
-    Column("y1", ("ymin", "top"), numeric=True),
-    Column("x2", ("xmax", "right"), numeric=True),
-    Column("y2", ("ymax", "bottom"), numeric=True),
+    *_LABELS,
+    Column("score", ("confidence", "conf", "probability", "prob"), numeric=True),
+    Column("x1", _LEFTS, numeric=True),
+    Column("y1", _TOPS, numeric=True),
+    Column("x2", ("xmax", "right", "xbr", *_WIDTHS), numeric=True),
+    Column("y2", ("ymax", "bottom", "ybr", *_HEIGHTS), numeric=True),
+    Column("track_id", ("tracker_id", "track", "object_id", "instance_id", "id"), required=False),
     *(Column(name, numeric=True, required=False) for name in (*_FLOW, *_COLOUR, *_CAMERA, _TIME, _FPS, *_SIZE)),
 )
+_LARGEST_SHARE = 1.5
 
 
-def read_csv(path: Path, *, fps: float | None = None, size: tuple[int, int] | None = None) -> Clip:
-    """`fps` and `size` supply or overrule the file's. A row with only a frame says that it held nothing."""
-    table = read_table(path, _COLUMNS)
-    frame = frame_numbers(table.numbers["frame"], table.where)
-    label = np.array(table.texts["label"], dtype=object)
-    score_and_box = np.column_stack([table.numbers[name] for name in ("score", *_CORNERS)])
-    rows = np.flatnonzero((label != "") | ~np.isnan(score_and_box).all(axis=1))
-    flow, stated_fps, stated_size = _together(table, _FLOW), _stated(table, (_FPS,)), _stated(table, _SIZE)
-    if size is None and stated_size:
-        size = int(stated_size[0]), int(stated_size[1])
-    colour = {name: table.numbers[name][rows] for name in _COLOUR if name in table.numbers}
-    clip = Clip.from_rows(
-        frame[rows],
-        label[rows],
-        score_and_box[rows, 0],
-        score_and_box[rows, 1:],
-        fps=frame_rate(stated_fps[0] if stated_fps else fps, str(path)),
-        size=size,
-        name=str(path),
-        frames=np.unique(frame),
-        where=lambda row: table.where(rows[row]),
-        flow=None if flow is None else flow[rows],
-        **colour,
+def columns(hints: Hints) -> list[Column]:
+    return [Column("frame", () if hints.frame_column else _FRAMES, True, False, hints.frame_column), *_COLUMNS]
+
+
+def read(path: Path, hints: Hints) -> Contents:
+    return contents_of(read_table(path, columns(hints)), hints)
+
+
+def contents_of(whole: Table, hints: Hints) -> Contents:
+    """A row with only a frame says that it held nothing."""
+    if "frame" not in whole.numbers:
+        raise InputError(
+            f"{whole.path} has no column {hints.frame_column or 'frame'}; name the one that numbers the frames with "
+            "--frame-column (frame_column= in Python). supervision writes one if given custom_data={'frame': number}"
+        )
+    frames = frame_numbers(whole.column("frame"), whole.where)
+    has_box = ~np.isnan(whole.stacked(("score", *_CORNERS))).all(axis=1)
+    table = whole if has_box.all() else whole.rows(np.flatnonzero(has_box))
+    boxes, fps, size = _boxes(table), _stated(whole, (_FPS,)), _stated(whole, _SIZE)
+    return Contents(
+        frame=table.column("frame"),
+        label=_labels(table, has_names=hints.names is not None),
+        score=table.column("score", 1),
+        boxes=boxes,
+        where=table.where,
+        ids=_ids(table),
+        measures={"flow": _together(table, _FLOW), **{name: table.column(name) for name in _COLOUR}},
+        frames=np.unique(frames),
+        fps=fps[0] if fps else None,
+        size=picture_size((int(size[0]), int(size[1])), str(table.path)) if size else None,
+        in_shares=bool(len(boxes)) and not (np.abs(boxes) > _LARGEST_SHARE).any(),
+        finish=partial(_with_frame_columns, table=whole),
     )
-    clip = _with_frame_columns(clip, table)
-    return clip if fps is None else clip.retimed(fps)
+
+
+def _boxes(table: Table) -> Floats:
+    left, top, right, bottom = (table.headings[name] for name in _CORNERS)
+    is_centre, is_size = left in _CENTRES, right in _WIDTHS
+    if is_size != (bottom in _HEIGHTS) or is_centre != (top.replace("y", "x") in _CENTRES) or is_centre > is_size:
+        raise InputError(f"{table.path}: {left}, {top}, {right} and {bottom} make no box; give x1,y1,x2,y2 or x,y,w,h")
+    boxes = table.stacked(_CORNERS)
+    return (from_centre if is_centre else from_corner)(boxes, table.where) if is_size else boxes
+
+
+def _labels(table: Table, *, has_names: bool) -> NDArray[Any] | None:
+    """Numbers need names, unless their column is called label."""
+    filled = {one.name: own for one in _LABELS if any(own := table.texts.get(one.name, []))}
+    numbers = {name: _whole_numbers(own) for name, own in filled.items()}
+    words = [name for name in filled if np.isnan(numbers[name]).any()] or [*({"label"} & filled.keys())] * (
+        not has_names
+    )
+    return np.array(filled[words[0]], object) if words else next(iter(numbers.values()), None)
+
+
+def _ids(table: Table) -> Floats | None:
+    """Less a column that only numbers the rows."""
+    cells = table.texts.get("track_id", [])
+    return (
+        None
+        if not cells or (table.headings["track_id"] == "id" and len(set(cells)) == len(cells))
+        else _whole_numbers(cells)
+    )
+
+
+def _whole_numbers(cells: list[str]) -> Floats:
+    found = {cell: float(own[1]) if (own := re.fullmatch(r"(\d+)([.,]0*)?", cell)) else np.nan for cell in set(cells)}
+    return np.fromiter(map(found.__getitem__, cells), float, len(cells))
 
 
 def _together(table: Table, names: tuple[str, ...]) -> Floats | None:
@@ -105,11 +166,13 @@ def _with_frame_columns(clip: Clip, table: Table) -> Clip:
 
 
 def write_csv(clip: Clip, path: str | os.PathLike[str]) -> None:
-    """Writes all that `read_csv` needs to make the same clip again, but for the video's path."""
+    """Writes all that `load` needs to make the same clip again, but for the video's path."""
     of_box = {"score": clip.scores} | dict(zip(_CORNERS, clip.boxes.T, strict=True))
     if clip.flow is not None:
         of_box |= zip(_FLOW, clip.flow.T, strict=True)
     of_box |= {name: values for name in _COLOUR if (values := getattr(clip, name)) is not None}
+    if clip.ids is not None:
+        of_box["track_id"] = np.where(clip.ids < 0, np.nan, clip.ids)
     of_frame = {_TIME: clip.times}
     if clip.camera is not None:
         of_frame |= zip(_CAMERA, clip.camera.T, strict=True)

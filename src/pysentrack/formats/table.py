@@ -4,11 +4,11 @@ import csv
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice, zip_longest
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice, starmap, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,9 @@ from pysentrack.errors import InputError, NoHeaderError
 from pysentrack.files import open_text, replacing
 
 _SEPARATORS = ",;\t|"
-_HEADER_WITHIN = 50
+HEAD = 2**16
+"""Bytes that tell what a file is."""
+_HEADER_WITHIN, _NARROWEST = 50, 5
 _CHUNK_ROWS = 512
 _BLANKS = frozenset({"", "-", "na", "n/a", "#n/a", "null", "none"})
 # What a spreadsheet would run as a formula, and the apostrophes that stop it.
@@ -30,6 +32,8 @@ class Column:
     aliases: tuple[str, ...] = ()
     numeric: bool = False
     required: bool = True
+    heading: str | None = None
+    """What the file calls it, if not by its name."""
 
 
 @dataclass(frozen=True)
@@ -42,9 +46,25 @@ class Table:
     texts: dict[str, list[str]]
     others: tuple[str, ...] = ()
     """The names in `texts` of the columns that were not asked for."""
+    headings: dict[str, str] = field(default_factory=dict)
+    """The `key_of` each column's own heading."""
+    unit: str = "line"
 
     def where(self, row: int) -> str:
-        return f"{self.path}, line {self.lines[row]}"
+        return f"{self.path}, {self.unit} {self.lines[row]}"
+
+    def column(self, name: str, otherwise: float = math.nan) -> NDArray[np.float64]:
+        """`otherwise` fills one that is missing or wholly empty."""
+        values = self.numbers.get(name)
+        return np.full(len(self.lines), float(otherwise)) if values is None or np.isnan(values).all() else values
+
+    def stacked(self, names: Sequence[str]) -> NDArray[np.float64]:
+        return np.column_stack([self.column(name) for name in names])
+
+    def rows(self, rows: NDArray[np.int64]) -> "Table":
+        numbers = {name: own[rows] for name, own in self.numbers.items()}
+        texts = {name: [own[row] for row in rows.tolist()] for name, own in self.texts.items()}
+        return replace(self, lines=self.lines[rows], numbers=numbers, texts=texts)
 
     def text(self, name: str, row: int) -> str:
         return self.texts[name][row] if name in self.texts else ""
@@ -62,18 +82,61 @@ class Table:
         return None if math.isnan(start) else (start, end)
 
 
+class FirstRow(NamedTuple):
+    separator: str
+    skipped: int
+    cells: list[str]
+    has_header: bool
+
+
 def read_table(path: Path, columns: Sequence[Column], *, others: bool = False) -> Table:
-    """Reads `columns`, and the rest as text if `others` says so. The header is the first row that names the required ones."""
+    """`columns`, and the rest as text if `others` says so. The header is the first row that names the required ones."""
     text = open_text(path)
     separator, skipped, header = _find_header(path, list(islice(text, _HEADER_WITHIN)), columns)
     places = _places(path, header, columns)
     rest = _other_places(path, header, places) if others else {}
-    places |= rest
     text.seek(0)
+    table = _filled(path, _rows(path, islice(text, skipped, None), separator, skipped, header), places | rest, "line")
+    return replace(table, others=tuple(column.name for column in rest), headings=_headings(header, places))
+
+
+def read_bare_table(path: Path, columns: Sequence[Column]) -> Table:
+    """One with no header, whose columns come in this order."""
+    text, least = open_text(path), sum(column.required for column in columns)
+    first = _first_row(list(islice(text, _HEADER_WITHIN)))
+    text.seek(0)
+    separator, skipped = first[:2] if first else (" ", 0)
+
+    def checked(line: int, cells: list[str]) -> tuple[int, list[str]]:
+        if not least <= len("\0".join(cells).rstrip("\0 ").split("\0")) <= len(columns):
+            raise InputError(f"{path}, line {line}: {len(cells)} cells; give {', '.join(one.name for one in columns)}")
+        return line, cells
+
+    rows = _rows(path, (line.strip() for line in islice(text, skipped, None)), separator, skipped, None)
+    return _filled(path, starmap(checked, rows), {column: place for place, column in enumerate(columns)}, "line")
+
+
+def first_row(path: Path) -> FirstRow | None:
+    """The first that has several cells and begins with a number."""
+    return _first_row(list(islice(open_text(path, HEAD), _HEADER_WITHIN)))
+
+
+def table_of(path: Path, records: Sequence[Mapping[str, object]], columns: Sequence[Column], unit: str) -> Table:
+    """From a file's records, which errors call by `unit` and their number."""
+    header = list(dict.fromkeys(chain.from_iterable(records))) or [one.name for one in columns]
+    places = _places(path, header, columns)
+    if missing := [one.name for one in columns if one.required and one not in places]:
+        raise NoHeaderError(f"{path}: no {unit} has {', '.join(missing)}")
+    keys = [header[place] for place in places.values()]
+    rows = (["" if (cell := one.get(key)) is None else str(cell) for key in keys] for one in records)
+    table = _filled(path, enumerate(rows, 1), {column: place for place, column in enumerate(places)}, unit)
+    return replace(table, headings=_headings(header, places))
+
+
+def _filled(path: Path, rows: Iterator[tuple[int, list[str]]], places: dict[Column, int], unit: str) -> Table:
     lines: list[int] = []
     numbers = {column.name: [np.empty(0)] for column in places if column.numeric}
     texts: dict[str, list[str]] = {column.name: [] for column in places if not column.numeric}
-    rows = _rows(path, islice(text, skipped, None), separator, skipped, header)
     while chunk := list(islice(rows, _CHUNK_ROWS)):
         at, cells = zip(*chunk, strict=True)
         by_column = list(zip_longest(*cells, fillvalue=""))
@@ -81,12 +144,12 @@ def read_table(path: Path, columns: Sequence[Column], *, others: bool = False) -
         for column, place in places.items():
             found = by_column[place] if place < len(by_column) else ("",) * len(at)
             if column.numeric:
-                numbers[column.name].append(_numbers(found, path, at, column.name))
+                numbers[column.name].append(_numbers(found, f"{path}, {unit}", at, column.name))
             else:
                 cleaned = {cell: _text(cell) for cell in set(found)}
                 texts[column.name] += map(cleaned.__getitem__, found)
     joined = {name: np.concatenate(parts) for name, parts in numbers.items()}
-    return Table(path, np.array(lines, dtype=np.int64), joined, texts, tuple(column.name for column in rest))
+    return Table(path, np.array(lines, dtype=np.int64), joined, texts, unit=unit)
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
@@ -112,7 +175,7 @@ def key_of(heading: str) -> str:
 
 
 def _spellings(column: Column) -> list[str]:
-    return [key_of(name) for name in (column.name, *column.aliases)]
+    return [key_of(name) for name in (column.heading or column.name, *column.aliases)]
 
 
 def _find_header(path: Path, lines: list[str], columns: Sequence[Column]) -> tuple[str, int, list[str]]:
@@ -130,6 +193,22 @@ def _find_header(path: Path, lines: list[str], columns: Sequence[Column]) -> tup
                 missing, nearest = lacks, line.strip()
     found = f"{nearest[:80]!r} has no column {', '.join(missing)}" if nearest else "the file is empty"
     raise NoHeaderError(f"{path}: {found}; it needs a header with {','.join(required)}")
+
+
+def _first_row(lines: list[str]) -> FirstRow | None:
+    for number, line in enumerate(lines):
+        for separator in ";\t|, ":
+            row = next(csv.reader([line.strip()[:HEAD]], delimiter=separator, skipinitialspace=True), [])
+            cells = "\0".join(cell.strip() for cell in row).rstrip("\0").split("\0")
+            if len(cells) >= _NARROWEST and re.fullmatch(r"\d+([.,]0*)?([eE]\+?\d+)?|\d\.\d+[eE]\+\d+", cells[0]):
+                above = [one for one in lines[:number] if one.strip(f"{separator} \r\n") and not one.startswith("#")]
+                has_header = any(len(re.findall(r"[^,;\t|]+", one.strip())) >= _NARROWEST for one in above)
+                return FirstRow(separator, number, cells, has_header)
+    return None
+
+
+def _headings(header: list[str], places: dict[Column, int]) -> dict[str, str]:
+    return {column.name: key_of(header[place]) for column, place in places.items()}
 
 
 def _places(path: Path, header: list[str], columns: Sequence[Column]) -> dict[Column, int]:
@@ -154,11 +233,11 @@ def _other_places(path: Path, header: list[str], taken: dict[Column, int]) -> di
 
 
 def _rows(
-    path: Path, lines: Iterator[str], separator: str, skipped: int, header: list[str]
+    path: Path, lines: Iterator[str], separator: str, skipped: int, header: list[str] | None
 ) -> Iterator[tuple[int, list[str]]]:
     """Rows and their line numbers, less blank rows, comments and the headers of files joined end to end."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    width = len(header)
+    width = len(header or ())
     line = skipped
     try:
         for cells in reader:
@@ -168,7 +247,7 @@ def _rows(
             if len(cells) != width:
                 if cells[0].startswith("#"):
                     continue
-                if "".join(cells[width:]).strip() or line > start:
+                if header and ("".join(cells[width:]).strip() or line > start):
                     raise InputError(
                         f"{path}, line {start}: {len(cells)} cells under a header of {width}; put a cell "
                         f"that holds {separator!r} in quotes, and close each quote"
@@ -178,18 +257,18 @@ def _rows(
         raise InputError(f"{path}, line {line + 1}: {error}; is a quote left open?") from None
 
 
-def _numbers(cells: Sequence[Any], path: Path, lines: Sequence[int], name: str) -> NDArray[np.float64]:
+def _numbers(cells: Sequence[Any], place: str, lines: Sequence[int], name: str) -> NDArray[np.float64]:
     try:
         return np.array(cells, dtype=np.float64)
     except ValueError:
-        return np.array([_number(cell, path, line, name) for cell, line in zip(cells, lines, strict=True)])
+        return np.array([_number(cell, place, line, name) for cell, line in zip(cells, lines, strict=True)])
 
 
-def _number(cell: str, path: Path, line: int, name: str) -> float:
+def _number(cell: str, place: str, line: int, name: str) -> float:
     text = cell.strip().replace("\N{MINUS SIGN}", "-")
     if text.casefold() in _BLANKS:
         return np.nan
     try:
         return float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
     except ValueError:
-        raise InputError(f"{path}, line {line}: {name} is {cell[:40]!r}; give a plain number") from None
+        raise InputError(f"{place} {line}: {name} is {cell[:40]!r}; give a plain number") from None

@@ -44,7 +44,7 @@ def _filmed(clip: Clip, video: Path, numbers: Sequence[int]) -> Iterator[Frame]:
     looked_at = dict(zip(clip.frames.tolist(), clip.times.tolist(), strict=True))
     wanted, pace = set(numbers), 1.0
     with closing(read_frames(video)) as frames:
-        for frame in frames:
+        for frame in (one._replace(number=one.number + clip.first_frame) for one in frames):
             # The clip's clock runs at another pace than the file's where the user gave a frame rate.
             if frame.time and frame.number in looked_at:
                 pace = looked_at[frame.number] / frame.time

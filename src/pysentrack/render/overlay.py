@@ -13,7 +13,7 @@ from pysentrack.render.backdrop import Backdrop
 from pysentrack.render.canvas import INK, PAPER, Box, Colour, Font, Image
 from pysentrack.render.tracks import Track
 from pysentrack.vision.video import Frame
-from pysentrack.wording import ROLE_COLOURS, clock, names
+from pysentrack.wording import ROLE_COLOURS, clock, tags
 
 TAG, LABEL = Font(15, 600), Font(13)
 TAG_HEIGHT, DASH = 20, 7
@@ -34,7 +34,7 @@ class Overlay:
         self._scale = np.tile(np.divide(size, backdrop.size), 2)
         self._cast = [
             (name, ROLE_COLOURS[participant.role], Track(participant.track))
-            for name, participant in zip(names(match), match.participants, strict=True)
+            for name, participant in zip(tags(match), match.participants, strict=True)
         ]
 
     def draw(self, frame: Frame) -> Image:

@@ -211,6 +211,7 @@ FIELDS: dict[str, Callable[[Measures], Column]] = {
     "clip_remaining": lambda m: m.samples.times[-1:] - m.times,
     # Single precision holds whole numbers exactly up to 2 ** 24.
     "strand": lambda m: m.things % 2**24,
+    "identity": lambda m: m.of_rows(m.strands.identities, 0) % 2**24,
     "label": lambda m: m.each(m.classes),
     "score": lambda m: m.of_rows(m.clip.scores, 1),
     "support": lambda m: m.support(m.clip.scores, 1),

@@ -17,6 +17,7 @@ FAR = 1e9
 """Where an edge of the picture is taken to be if nothing shows where it is."""
 _TOUCHING = 0.012
 _SHORTEST, _FEWEST = 0.25, 3
+_LONGEST_MISS, _UNIQUE_SHARE = 4.0, 0.99
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class Strands:
     """Whole where the picture cuts them off, without spikes, and as the first frame's camera would see them."""
     leaders: Integers
     """For each of the clip's rows, the strongest of its frame that shows the same thing."""
+    identities: Integers
+    """For each of the clip's rows, a number from 1 for the track that it is held to, or 0."""
     picture: Floats
     """Left, top, right and bottom."""
 
@@ -40,6 +43,8 @@ class Strands:
 def find_strands(clip: Clip) -> Strands:
     frames = np.repeat(np.arange(len(clip.frames)), np.diff(clip.offsets))
     leaders = _linking.leaders(clip.offsets, clip.boxes, clip.scores, clip.classes)
+    identities = _identities(clip, frames)
+    leaders = np.where(identities > 0, np.arange(len(leaders)), leaders)
     rows = np.flatnonzero(leaders == np.arange(len(leaders)))
     boxes, times = steadied(clip, clip.boxes[rows], frames[rows]), clip.times[frames[rows]]
     picture = np.array([0, 0, *(clip.size or clip.boxes[:, 2:].max(axis=0, initial=1))], float)
@@ -47,6 +52,8 @@ def find_strands(clip: Clip) -> Strands:
     flow = None if clip.flow is None else clip.flow[rows] * clip.fps
     offsets = np.searchsorted(rows, clip.offsets)
     numbers = _linking.link(offsets, clip.times, boxes, clip.scores[rows], clip.classes[rows], flow, cuts)
+    if clip.keeps_ids:
+        numbers = _by_identity(numbers, identities[rows], times)
 
     order = np.argsort(numbers, kind="stable")
     counts = np.bincount(numbers)
@@ -62,7 +69,29 @@ def find_strands(clip: Clip) -> Strands:
         cuts = _cuts(clip.boxes[rows], picture)
     _smoothing.despike(bounds, boxes)
     _smoothing.complete(bounds, boxes, cuts)
-    return Strands(bounds, rows, frames[rows], times, boxes, leaders, picture)
+    return Strands(bounds, rows, frames[rows], times, boxes, leaders, identities, picture)
+
+
+def _identities(clip: Clip, frames: Integers) -> Integers:
+    """A tracker may number each class by itself. An id that is still in one frame twice is its best box's."""
+    if clip.ids is None or not clip.keeps_ids:
+        return np.zeros(len(frames), np.int64)
+    rows, identities = np.flatnonzero(clip.ids >= 0), np.zeros(len(frames), np.int64)
+    for keys in ([clip.ids[rows]], [clip.ids[rows], clip.classes[rows]]):
+        numbers = 1 + np.unique(keys, axis=1, return_inverse=True)[1].ravel()
+        firsts = np.unique(frames[rows] * (len(rows) + 1) + numbers, return_index=True)[1]
+        if len(firsts) >= _UNIQUE_SHARE * len(rows):
+            break
+    identities[rows[firsts]] = numbers[firsts]
+    return identities
+
+
+def _by_identity(linked: Integers, identities: Integers, times: Floats) -> Integers:
+    """Strands of the input's own tracks, broken where one is long unseen. The rest stay as they were linked."""
+    keys = np.where(identities > 0, identities, -1 - linked)
+    order, numbers = np.argsort(keys, kind="stable"), np.empty_like(linked)
+    numbers[order] = np.append(0, np.cumsum((np.diff(keys[order]) > 0) | (np.diff(times[order]) > _LONGEST_MISS)))
+    return numbers
 
 
 def steadied(clip: Clip, boxes: Floats, frames: Integers) -> Floats:

@@ -176,7 +176,9 @@ class Builder:
 
     def plan(self, used: Collection[int], active: Sequence[bool], lingering: Collection[int] = ()) -> Plan:
         """A participant that lingers can leave only where its strand ends."""
-        coming = apply("if", apply("min", present(0), present(1)), self.lexicon.coherence, constant(0))
+        is_held = apply("equal", load("identity", 0), load("identity", 1))
+        onward = apply("if", is_held, self.lexicon.coherence, constant(-inf))
+        coming = apply("if", apply("min", present(0), present(1)), onward, constant(0))
         early = apply("min", apply("less", constant(0), load("remaining")), apply("negate", present(1)))
         programs = program_of(coming), program_of(apply("if", early, constant(-inf), coming))
         everyone = range(len(self.reading.participants))

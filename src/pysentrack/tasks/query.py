@@ -45,13 +45,21 @@ def queries_of(clip: Clip, sentence: str, lexicon: LexiconSource) -> Iterator[Qu
                         f'"{word.word}" needs colour, and {clip.name} has no {" or ".join(lacking)}; '
                         "use the video, or a file that `pysentrack detect` made from it"
                     )
-            query.plan()
+            _require_names(query)
         except InputError as objection:
             objections.append(objection)
         else:
             yield query
     if len(objections) == len(readings):
         raise objections[0]
+
+
+def _require_names(query: Query) -> None:
+    """A noun that no label could be would fail without having been tried."""
+    clip, nouns = query.scene.clip, filter(None, query.plan().nouns)
+    lacking = (one for one in nouns if not (one.zone or one.prominent or query.scene.weights(one).any()))
+    if clip.labels and all(map(str.isdecimal, clip.labels)) and next(lacking, None):
+        raise InputError(f"the labels of {clip.name} are numbers; give their names with --names (names= in Python)")
 
 
 def setting_of(clip: Clip, lexicon: LexiconSource) -> tuple[Lexicon, Scene]:

@@ -23,7 +23,7 @@ def sightings(scene: Scene, samples: NDArray[np.int32], start: int) -> Sequence[
     if scene.samples.by_frame:
         rows = scene.samples.rows[samples[there]]
         frames = np.searchsorted(clip.offsets, rows, side="right") - 1
-        return Sightings(*_made(clip, frames, clip.boxes[rows], _labels(clip, rows), clip.scores[rows]))
+        return Sightings(*_made(clip, frames, clip.boxes[rows], rows, clip.scores[rows]))
     if not len(there):
         return ()
     things = scene.things[samples[there]]
@@ -53,7 +53,7 @@ def _of_strand(scene: Scene, strand: int, first: int, last: int) -> Columns:
             clip.times[seen[ends[1]]] - clip.times[seen[ends[0]]]
         )
         boxes[missed] += (1 - share[:, None]) * (clip.boxes[rows[ends[0]]] - boxes[missed])
-    return _made(clip, frames, boxes, _labels(clip, rows[after]), clip.scores[rows[after]] * ~missed)
+    return _made(clip, frames, boxes, rows[after], clip.scores[rows[after]] * ~missed)
 
 
 def _of_zone(scene: Scene, index: int, frames: Integers) -> Columns:
@@ -61,12 +61,19 @@ def _of_zone(scene: Scene, index: int, frames: Integers) -> Columns:
     boxes = np.tile(zone.box(clip), (len(frames), 1))
     if clip.camera is not None:
         boxes = (boxes - np.tile(clip.camera[frames, 1:], 2)) / clip.camera[frames, :1]
-    return _made(clip, frames, boxes, np.full(len(frames), zone.name, object), np.ones(len(frames)))
+    label, score, no_id = (np.full(len(frames), one, object) for one in (zone.name, 1.0, None))
+    return clip.frames[frames], clip.times[frames], boxes, label, score, no_id
 
 
-def _labels(clip: Clip, rows: Integers) -> NDArray[np.object_]:
-    return np.array(clip.labels, object)[clip.classes[rows]]
-
-
-def _made(clip: Clip, frames: Integers, boxes: Floats, labels: NDArray[np.object_], scores: Floats) -> Columns:
-    return clip.frames[frames], clip.times[frames], boxes, labels, scores
+def _made(clip: Clip, frames: Integers, boxes: Floats, rows: Integers, scores: Floats) -> Columns:
+    ids = np.full(len(rows), None)
+    if clip.ids is not None:
+        np.copyto(ids, clip.ids[rows], where=clip.ids[rows] >= 0)
+    return (
+        clip.frames[frames],
+        clip.times[frames],
+        boxes,
+        np.array(clip.labels, object)[clip.classes[rows]],
+        scores,
+        ids,
+    )

@@ -18,7 +18,7 @@ class Habits(NamedTuple):
 
     shares: tuple[float, float, float] = (0.4, 0.3, 0.3)
     own_words: float = 3
-    """Counts that a value's own words start with."""
+    """Counts that a value's own words start with, and how much it is favoured for them."""
     doubt: float = 10
     """Counts that each value sets aside, lest a rare one take all of its sentence's words."""
 
@@ -57,7 +57,8 @@ class Aligner:
     def step(self, stay: float) -> None:
         """Of EM. With `stay` at 0 this is Model 1."""
         parts, emission = self._parts()
-        self._counts, self._best = expect(self._bitext.lengths, self._bitext.sizes, self._links, emission, stay)
+        favoured = emission * (1 + self._habits.own_words * self._is_own)
+        self._counts, self._best = expect(self._bitext.lengths, self._bitext.sizes, self._links, favoured, stay)
         of_nothing, of_slot, of_value = parts * (self._counts / emission)
         of_value += self._habits.own_words * self._is_own
         slot_and_word = self._slots * len(self._bitext.vocabulary.words) + self.words

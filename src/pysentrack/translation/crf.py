@@ -14,7 +14,7 @@ Pairwise = dict[tuple[int, int], Floats]
 
 _SWEEPS, _SETTLED, _DAMPING = 30, 1e-5, 0.3
 _ROWS_AT_ONCE = 256
-_UNARY_DECAY, _PAIRWISE_DECAY, _GAIN_DECAY = 1.0, 0.25, 0.01
+_UNARY_DECAY, _PAIRWISE_DECAY, _GAIN_DECAY = 5.0, 1.0, 0.01
 
 
 class Beliefs:

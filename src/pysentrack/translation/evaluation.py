@@ -48,8 +48,8 @@ def evaluate(model: Translator, table: PathLike, *, threads: int | None = None) 
     """By system. The model's own is "translation", from the table's videos or vectors if it has any."""
     trial, threads = trial_of(model, Path(table), threads), thread_count(threads)
     values, sentences = outputs_of(model, trial, threads)
-    reader = _Reader(model) if trial.truth else None
-    scores = {name: Score(None, None, accuracy(model.slots, own, trial.truth)) for name, own in values.items() if reader}
+    reader, values = (_Reader(model), values) if trial.truth else (None, {})
+    scores = {name: Score(None, None, accuracy(model.slots, own, trial.truth)) for name, own in values.items()}
     for name, own in sentences.items():
         read = reader.read(own, trial.truth) if reader and trial.truth else []
         scores[name] = Score(*bleu(own, trial.references), accuracy(model.slots, read, trial.truth))

@@ -73,7 +73,7 @@ class Mentions:
         for length in range(1, LONGEST + 1):
             is_open = starts + length <= ends[starts]
             is_open[is_open] = firsts[starts[is_open] + length - 1] >= starts[is_open]
-            starts, needed, sources, targets = (one[is_open] for one in (starts, needed, sources, targets))
+            starts, needed, sources, targets = starts[is_open], needed[is_open], sources[is_open], targets[is_open]
             last = starts + length - 1
             needed, sources = np.maximum(needed, lasts[last]), sources + of_mention[last]
             targets = (targets ^ (targets >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + of_word[last]

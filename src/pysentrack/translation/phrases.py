@@ -150,7 +150,7 @@ class _Faithfulness:
                 given[token] += 1
                 quoted[token] += find(target, self._literals[token]) >= 0
         self._by_first_word = defaultdict(set)
-        for token in np.flatnonzero(quoted > _QUOTED * given):
+        for token in np.flatnonzero(quoted > _QUOTED * given).tolist():
             self._by_first_word[self._literals[token][0]].add(self._literals[token])
 
     def __call__(self, phrase: Phrase) -> bool:

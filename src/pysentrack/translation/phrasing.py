@@ -13,10 +13,13 @@ from pysentrack.translation.bitext import literal
 from pysentrack.translation.model import Translator
 from pysentrack.translation.text import PEOPLE, Words, find, lemmas, lowered
 
-_TRIED = 20
 _VERB = ("verb", "activity", "action")
-_MODIFIERS = {"adverb": ("adverb", "manner"), "motion preposition": ("direction",), "preposition": ("preposition",)}
-_PERSON = {(word,) for word in (*PEOPLE, "person", "someone", "somebody", "he", "she")}
+_MODIFIERS = {
+    "adverb": ("adverb", "manner", "direction"),
+    "motion preposition": ("direction",),
+    "preposition": ("preposition",),
+}
+_PERSON: set[Words] = {(word,) for word in (*PEOPLE, "person", "someone", "somebody", "he", "she")}
 
 
 class Phrasing:
@@ -36,18 +39,19 @@ class Phrasing:
     def __call__(self, match: Match) -> Match:
         lexicon = self._lexicon.with_labels([one.noun for one in match.participants])
         reading = read(match.sentence, lexicon.entries)[match.reading]
-        values = self._values(reading)
-        wordings = self._model.speaker.say(values, _TRIED) if values else []
+        if not (values := self._values(reading)):
+            return match
+        # Only the best, since the runners-up often leave a name out by breaking off.
+        [wording] = self._model.speaker.say(values)
         nouns = [literal(one.noun) for one in reading.participants]
         others = {literal(one.word) for one in lexicon.entries if one.category == "noun"}
-        faithful = (one for one in wordings if self._names_only(lowered(one), nouns, others))
-        return replace(match, sentence=next(faithful, match.sentence))
+        return replace(match, sentence=wording) if self._names_only(lowered(wording), nouns, others) else match
 
     def _memories(self) -> Iterable[tuple[tuple[str, ...], str]]:
         return zip(self._model.memory.values, self._model.memory.sentences, strict=True)
 
     def _values(self, reading: Reading) -> tuple[str, ...] | None:
-        """None unless every participant has a slot, and the corpus has shown how to say what relates them."""
+        """None unless every participant but the subject has a slot, and the corpus has words for what relates them."""
         values = [""] * len(self._places)
         for word, slots, is_noun, is_needed in _facts(reading):
             free = [place for slot in slots if (place := self._places.get(slot)) is not None and not values[place]]
@@ -87,7 +91,8 @@ def _facts(reading: Reading) -> Iterator[tuple[str, tuple[str, ...], bool, bool]
     yield verb.word, _VERB if len(reading.clauses) == 1 else (), False, True
     for index, one in enumerate(reading.participants):
         general = ("subject", "object")[verb.arguments.index(index)] if index in verb.arguments else "landmark"
-        yield one.noun, (general, one.role), True, True
+        # A corpus may have one subject throughout, and no slot for it.
+        yield one.noun, (general, one.role), True, general != "subject"
     for word in reading.words:
         if word.entry.category in _MODIFIERS:
             is_of_the_subject = word.entry.category != "preposition" or word.arguments[0] == verb.arguments[0]

@@ -1,6 +1,6 @@
 """From footage or ready vectors to the value of each slot: attribute classifiers, and a CRF on their scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,8 +11,9 @@ from pysentrack.detections import Floats, Integers
 from pysentrack.errors import InputError
 from pysentrack.translation.bitext import Values, literal
 from pysentrack.translation.codebook import Codebook
-from pysentrack.translation.corpus import Caption, Snippet
+from pysentrack.translation.corpus import Caption, Row, Snippet
 from pysentrack.translation.crf import Crf
+from pysentrack.translation.matching import matched
 
 View = Snippet | Floats | None
 _FOLDS, _MOST_VALUES = 5, 1500
@@ -52,7 +53,7 @@ class Recogniser:
 
 
 class Seen(NamedTuple):
-    """A recogniser, and for each caption that it learned from, the vector and what classifiers that had not would see."""
+    """A recogniser, each training caption's vector, and what classifiers that had not met that caption see in it."""
 
     recogniser: Recogniser
     vectors: Floats
@@ -60,13 +61,10 @@ class Seen(NamedTuple):
 
 
 def learn_to_see(captions: Sequence[Caption], seed: int, threads: int) -> Seen:
-    # A stretch that several people described is still one example.
-    distinct = {
-        (row.clip or caption.subject, row.span, row.values): (row, caption)
-        for caption in captions
-        for row in caption.rows
-    }
-    rows, owners = zip(*distinct.values(), strict=True)
+    """The classifiers learn from each annotation and each sentence's whole stretch, and the CRF from the latter."""
+    wholes = _distinct((_as_one_row(caption), caption) for caption in captions)
+    parts = _distinct((row, caption) for caption in captions for row in caption.rows)
+    rows, owners = zip(*(wholes | parts).values(), strict=True)
     values, states = _numbered([row.values for row in rows])
     bounds = np.cumsum([0, *map(len, values)]).tolist()
     if bounds[-1] > _MOST_VALUES:
@@ -81,8 +79,18 @@ def learn_to_see(captions: Sequence[Caption], seed: int, threads: int) -> Seen:
     np.put_along_axis(truth, states + bounds[:-1], 1, axis=1)
     with threadpool_limits(1):
         weights, offsets, unseen = _classifiers(vectors, truth, folds)
-        recogniser = Recogniser(codebook, values, weights, offsets, Crf.learn(unseen[: len(rows)], states, bounds))
+        crf = Crf.learn(unseen[: len(wholes)], states[: len(wholes)], bounds)
+    recogniser = Recogniser(codebook, values, weights, offsets, crf)
     return Seen(recogniser, vectors[len(rows) :], recogniser.jointly(unseen[len(rows) :]))
+
+
+def _as_one_row(caption: Caption) -> Row:
+    return caption.rows[0]._replace(values=matched(caption, "overlap")[0], span=caption.span, view=caption.view)
+
+
+def _distinct(examples: Iterable[tuple[Row, Caption]]) -> dict[object, tuple[Row, Caption]]:
+    """A stretch that several people described is still one example."""
+    return {(row.clip or caption.subject, row.span, row.values): (row, caption) for row, caption in examples}
 
 
 def _vectors(views: Sequence[View], codebook: Codebook | None, threads: int) -> Floats:

@@ -88,7 +88,8 @@ class Speaker:
                 borrowed.append((self.carriers[slot], np.full(len(self.carriers[slot]), 1 << slot)))
             if not is_known or self.vocabulary.is_name[slot]:
                 carried[token] = " ".join(value.split())
-        return _Request(*map(np.concatenate, zip(table.within(tokens, bits), *borrowed, strict=True)), carried)
+        phrases, sums = map(np.concatenate, zip(table.within(tokens, bits), *borrowed, strict=True))
+        return _Request(phrases, sums, carried)
 
     def _decoded(self, request: _Request, count: int) -> list[_Found]:
         phrases, slots = request.phrases, int(np.bitwise_or.reduce(request.bits))
@@ -152,7 +153,7 @@ class Speaker:
     def _inner_order(self) -> Floats:
         slots, bounds = self.vocabulary.slots[self.table.tokens], self.table.token_bounds
         running = np.append(0, np.cumsum(self.order[slots[:-1], slots[1:]]))
-        return running[bounds[1:] - 1] - running[bounds[:-1]]
+        return np.asarray(running[bounds[1:] - 1] - running[bounds[:-1]])
 
     @cached_property
     def _scores(self) -> Floats:

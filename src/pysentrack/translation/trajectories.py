@@ -105,8 +105,8 @@ def _cells(picture: Grey, flow: NDArray[Any]) -> NDArray[Any]:
     blocks = np.zeros((picture.shape[0] // _BLOCK, picture.shape[1] // _BLOCK, 33), np.float32)
     across, down = cv2.split(flow)
     for name, image in (("HOG", picture), ("MBHx", across), ("MBHy", down)):
-        slopes = (cv2.Sobel(image, cv2.CV_32F, *axis, ksize=1) for axis in ((1, 0), (0, 1)))
-        lengths, turns = cv2.cartToPolar(*slopes, angleInDegrees=True)
+        along_x, along_y = (cv2.Sobel(image, cv2.CV_32F, x, 1 - x, ksize=1) for x in (1, 0))
+        lengths, turns = cv2.cartToPolar(along_x, along_y, angleInDegrees=True)
         add_directions(lengths, turns, blocks, _CHANNELS[name].start, _BLOCK)
     speeds, turns = cv2.cartToPolar(across, down, angleInDegrees=True)
     is_still = (speeds <= _STILL).astype(np.float32)

@@ -17,6 +17,7 @@ from pysentrack.files import digest_of, replacing
 
 _RECIPE = 1
 """Raise it with any change to what a video becomes."""
+_UNSTORED = ("name", "video", "keeps_ids", "first_frame")
 
 _log = logging.getLogger(__name__)
 
@@ -55,7 +56,7 @@ def fetch(key: str, video: Path) -> Clip | None:
 
 
 def store(key: str, clip: Clip) -> None:
-    values = {field.name: getattr(clip, field.name) for field in fields(clip) if field.name not in ("name", "video")}
+    values = {field.name: getattr(clip, field.name) for field in fields(clip) if field.name not in _UNSTORED}
     write("clips", key, {name: value for name, value in values.items() if value is not None})
 
 

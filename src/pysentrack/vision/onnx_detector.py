@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pysentrack.detections import Detections
 from pysentrack.errors import InputError
-from pysentrack.vision import coco
+from pysentrack.formats.coco_classes import BY_CATEGORY_ID, CONTIGUOUS
 from pysentrack.vision.video import Picture
 
 THRESHOLD = 0.1
@@ -107,7 +107,7 @@ class OnnxDetector:
         """DETR has a last class for "no object" and a softmax. Its successors have neither."""
         count = logits.shape[1]
         known = [self._names.get(str(index), "") for index in range(max(map(int, self._names), default=-1) + 1)]
-        for names in [known] if known else [list(coco.BY_CATEGORY_ID), list(coco.CONTIGUOUS)]:
+        for names in [known] if known else [list(BY_CATEGORY_ID), list(CONTIGUOUS)]:
             if count == len(names):
                 return 0.5 + 0.5 * np.tanh(logits / 2), names
             if count == len(names) + 1:

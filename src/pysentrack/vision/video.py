@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysentrack.errors import InputError
+from pysentrack.files import IMAGES, listed, read_bytes
 
 Picture = NDArray[np.uint8]
 """(height, width, 3) in OpenCV's order: blue, green, red."""
@@ -42,6 +43,8 @@ class Header(NamedTuple):
 
 
 def read_header(path: str | os.PathLike[str]) -> Header:
+    if Path(path).is_dir():
+        return Header(_USUAL_FPS, len(listed(Path(path), *IMAGES)))
     capture = _open(Path(path), 1)
     header = _header(capture)
     capture.release()
@@ -49,9 +52,30 @@ def read_header(path: str | os.PathLike[str]) -> Header:
 
 
 def read_frames(path: str | os.PathLike[str], *, threads: int | None = None) -> Generator[Frame, None, None]:
-    """Never seeks, since seeking trusts the header. Raises InputError if not one frame can be decoded."""
-    path = Path(path)
-    capture = _open(path, threads or cv2.getNumberOfCPUs())
+    """Never seeks, since seeking trusts the header. Raises InputError if not one frame can be decoded.
+
+    A folder's images come at the header's rate, which the caller must correct.
+    """
+    return _images(Path(path)) if Path(path).is_dir() else _decoded(Path(path), threads or cv2.getNumberOfCPUs())
+
+
+def _images(folder: Path) -> Generator[Frame, None, None]:
+    files, size = listed(folder, *IMAGES), None
+    if not files:
+        raise InputError(f"the folder {folder} holds no images and no labels; give one clip")
+    for number, file in enumerate(files):
+        content = np.frombuffer(read_bytes(file), np.uint8)
+        with _silenced():
+            picture = cv2.imdecode(content, cv2.IMREAD_COLOR) if len(content) else None
+        if picture is None:
+            raise InputError(f"{file} is not an image that can be decoded; replace it")
+        if picture.shape != (size := size or picture.shape):
+            raise InputError(f"{file} is not of the size of {files[0].name}; keep only one video's frames there")
+        yield Frame(number, number / _USUAL_FPS, cast(Picture, picture))
+
+
+def _decoded(path: Path, threads: int) -> Generator[Frame, None, None]:
+    capture = _open(path, threads)
     header, stretch = _header(capture), _stretch(capture)
     number, time, origin, step = 0, 0.0, 0.0, 1 / header.fps
     size = None
@@ -89,16 +113,22 @@ def opencv_threads(threads: int) -> Iterator[None]:
         cv2.setNumThreads(usual)
 
 
-def _open(path: Path, threads: int) -> cv2.VideoCapture:
-    if not path.is_file():
-        raise InputError(f"{path} is a folder; give a video" if path.is_dir() else f"there is no file {path}")
+@contextmanager
+def _silenced() -> Iterator[None]:
     level = cv2.utils.logging.getLogLevel()
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     try:
-        # Absolute, or FFmpeg would take a name such as "10:30.mp4" for a protocol.
-        capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads])
+        yield
     finally:
         cv2.utils.logging.setLogLevel(level)
+
+
+def _open(path: Path, threads: int) -> cv2.VideoCapture:
+    if not path.is_file():
+        raise InputError(f"there is no file {path}")
+    with _silenced():
+        # Absolute, or FFmpeg would take a name such as "10:30.mp4" for a protocol.
+        capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads])
     if not capture.isOpened():
         raise _undecodable(path)
     capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)

@@ -1,0 +1,66 @@
+"""A file's detections, with the times, flow and colour that their footage shows."""
+
+import hashlib
+import math
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pysentrack.clip import Clip
+from pysentrack.errors import InputError
+from pysentrack.progress import tracked
+from pysentrack.vision import cache
+from pysentrack.vision.survey import Survey
+from pysentrack.vision.video import opencv_threads, read_frames, read_header
+from pysentrack.vision.watching import sampled
+
+_OUTSIDE_SHARE = 0.05
+
+
+def picture_size_of(video: Path) -> tuple[int, int]:
+    height, width = next(read_frames(video, threads=1)).picture.shape[:2]
+    return width, height
+
+
+def paired(clip: Clip, video: Path, threads: int) -> Clip:
+    """The footage may be a larger or a smaller copy of what was detected in."""
+    width, height = clip.extent()
+    if len(clip.scores) and (clip.boxes[:, :2] >= (width, height)).any(axis=1).mean() > _OUTSIDE_SHARE:
+        raise InputError(
+            f"many boxes of {clip.name} lie outside {width}x{height}; if they were found in a larger copy of {video}, "
+            "give its size with --size (size= in Python)"
+        )
+    if not len(clip.frames):
+        return replace(clip, video=video.absolute())
+    # A table may count from 1 without saying so.
+    if clip.frames[0] > 0 and clip.frames[-1] == read_header(video).frames:
+        clip = replace(clip, first_frame=1)
+    arrays = (clip.frames - clip.first_frame, clip.offsets, clip.boxes, clip.scores)
+    key = cache.key([video], clip.size, [hashlib.sha256(one.tobytes()).hexdigest() for one in arrays])
+    if not (measured := cache.read("pairs", key)):
+        with opencv_threads(threads):
+            cache.write("pairs", key, measured := _measured(clip, video, threads))
+    return replace(clip, **measured, fps=read_header(video).fps, video=video.absolute())
+
+
+def _measured(clip: Clip, video: Path, threads: int) -> dict[str, Any]:
+    numbers, header, survey = clip.frames - clip.first_frame, read_header(video), Survey()
+    places = {number: place for place, number in enumerate(numbers.tolist())}
+    scale = np.divide(picture_size_of(video), clip.extent())
+    boxes = clip.boxes * np.tile(scale, 2)
+
+    frames = tracked(read_frames(video, threads=threads), f"Watching {video.name}", header.frames)
+    for frame, neighbour in takewhile(lambda pair: pair[0].number <= numbers[-1], sampled(frames, math.inf)):
+        if (place := places.get(frame.number)) is not None:
+            own = slice(*clip.offsets[place : place + 2])
+            survey.measure(frame, neighbour, boxes[own], clip.scores[own])
+    if frame.number < numbers[-1]:
+        raise InputError(
+            f"{clip.name} goes up to frame {clip.frames[-1]:,}, but {video} ends at "
+            f"{frame.number + clip.first_frame:,}; give the footage that was detected in"
+        )
+    measured = {"times": np.array(survey.times), "flow": survey.flow(boxes) / scale, **survey.colours()}
+    return measured if (camera := survey.camera()) is None else measured | {"camera": camera / (1, *scale)}

@@ -1,0 +1,114 @@
+"""Each step of translation against an independent implementation."""
+
+import math
+import re
+import subprocess
+from itertools import permutations, product
+from pathlib import Path
+
+import numpy as np
+import pytest
+import restaurants
+from nltk.translate import AlignedSent, IBMModel1
+from nltk.translate.phrase_based import phrase_extraction
+
+from pysentrack.translation._decoder import Search
+from pysentrack.translation.alignment import Aligner, Alignment, Habits, align
+from pysentrack.translation.bitext import END, bitext_of
+from pysentrack.translation.extraction import Mentions
+from pysentrack.translation.ngrams import estimate
+
+IRSTLM = Path("/usr/lib/irstlm/bin")
+
+
+def bitext_from(rows):
+    return bitext_of([(row[:-1], row[-1]) for row in rows])
+
+
+def zipfian(count, seed, words=300):
+    """Sentences in which each word's chances depend on the word before."""
+    random, shares = np.random.default_rng(seed), 1 / np.arange(1, words - 1) ** 1.5
+    steps = (random.choice(words - 2, random.integers(3, 12), p=shares / shares.sum()) for _ in range(count))
+    return [(2 + (own + np.append(0, own[:-1]) % 7) % (words - 2)).tolist() for own in steps]
+
+
+def test_model_1_is_nltks():
+    # With no word twice in a sentence, which nltk counts once, and no empty word, which it always has.
+    rows = [
+        (*row[1:4], " ".join(dict.fromkeys(row[4].lower().replace(".", "").split()))) for row in restaurants.rows(60)
+    ]
+    bitext = bitext_from(rows)
+    aligner, pairs = Aligner(bitext, Habits((0, 0, 1), 0, 0)), list(zip(bitext.targets, bitext.sources, strict=True))
+    for _ in range(5):
+        aligner.step(0)
+    peer = IBMModel1([AlignedSent(list(words), list(tokens)) for words, tokens in pairs], 0)
+    for _ in range(5):
+        for row in peer.translation_table.values():
+            row[None] = 1e-30
+        peer.train([AlignedSent(list(words), list(tokens)) for words, tokens in pairs])
+    theirs = [peer.translation_table[word][token] for token, word in zip(aligner.tokens, aligner.words, strict=True)]
+    assert aligner.chances[2] == pytest.approx(theirs, abs=1e-6)
+
+
+def test_words_align_to_the_values_that_they_speak_of():
+    bitext = bitext_from(restaurants.rows(300))
+    tokens, vocabulary = align(bitext).tokens, bitext.vocabulary
+    for word, value in {"thai": "thai", "river": "riverside", "adults": "no", "welcome": "yes"}.items():
+        own = tokens[bitext.words == vocabulary.word_numbers[word]]
+        assert np.mean([vocabulary.tokens[token].words == (value,) for token in own]) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_phrases_are_nltks(seed):
+    """It wants a phrase's sources to be neighbours, and ours are a set, so it is asked about each order of them."""
+    random, words = np.random.default_rng(seed), list("pqrstuvw.")
+    bitext, links = bitext_of([(("a", "b", "c"), " ".join(words))]), random.integers(-3, 3, len(words)).clip(-1)
+    tokens = np.append(bitext.tokens, -1)[links]
+    spans = Mentions(bitext, Alignment(tokens, np.zeros(len(words)), np.zeros(len(words)))).spans()
+    theirs = {
+        phrase[1]
+        for order in permutations(range(3))
+        for phrase in phrase_extraction(
+            "a b c", " ".join(words), [(order[link], place) for place, link in enumerate(links) if link >= 0]
+        )
+    }
+    assert set(zip(spans.starts.tolist(), spans.stops.tolist(), strict=True)) == theirs
+
+
+@pytest.mark.parametrize("sentences", [zipfian(2000, 0), [[2, 3]], [[2, 2, 2, 2]] * 9], ids=["rich", "one", "same"])
+def test_the_next_words_chances_sum_to_one(sentences):
+    model = estimate(sentences, 300, 4).model
+    for history in ([], [299, 7], sentences[0][:1], sentences[0][:3]):
+        chances = [math.exp(model.fluency([*history, word]) - model.fluency(history)) for word in range(1, 300)]
+        assert sum(chances) == pytest.approx(1)
+
+
+@pytest.mark.skipif(not IRSTLM.is_dir(), reason="Debian's irstlm is not installed")
+def test_perplexity_is_irstlms(tmp_path):
+    known = zipfian(6000, 0, 5000)
+    words = {word for one in known for word in one}
+    unseen = [one for one in zipfian(500, 1, 5000) if words.issuperset(one)]
+    for name, sentences in (("known", known), ("unseen", unseen)):
+        (tmp_path / name).write_text("".join(f"<s> {' '.join(map(str, one))} </s>\n" for one in sentences))
+    command = [IRSTLM / "tlm", "-tr=known", "-te=unseen", "-n=3", "-lm=ikn", "-ps=no"]
+    theirs = re.search(r"PP=([\d.]+)", subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout)
+    model = estimate(known, 5000, 3).model
+    ours = math.exp(-sum(model.fluency([*one, END]) for one in unseen) / sum(len(one) + 1 for one in unseen))
+    assert ours == pytest.approx(float(theirs[1]), rel=0.03)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_wide_beam_lists_the_best_of_all_translations(seed):
+    random, model = np.random.default_rng(seed), estimate(zipfian(300, seed, 20), 20, 3).model
+    words, order = random.integers(2, 20, 40).astype(np.int32), random.normal(size=(4, 4))
+    ends = [*((slot, slot) for slot in (0, 0, 1, 1, 2, 2)), (0, 1), (2, 0)]
+    options = [(1 << a | 1 << b, a, b, 4 * n, 4 * n + random.integers(1, 4)) for n, (a, b) in enumerate(ends)]
+    scores, everything = random.normal(size=len(options)), []
+    for chosen in (one for count in (2, 3) for one in product(range(len(options)), repeat=count)):
+        bits, firsts, lasts, starts, stops = zip(*(options[one] for one in chosen), strict=True)
+        if sum(bits) == np.bitwise_or.reduce(bits) == 7:
+            said = [word for start, stop in zip(starts, stops, strict=True) for word in words[start:stop]]
+            reordering = order[[3, *lasts], [*firsts, 3]].sum()
+            everything.append(scores[list(chosen)].sum() + reordering + 0.7 * model.fluency([*said, END]))
+    found = model.translate(words, options, scores, Search(7, order.tolist(), 0.7, 500, 10))
+    assert [one.score for one in found] == pytest.approx(sorted(everything, reverse=True)[:10])
