@@ -114,7 +114,8 @@ def test_sentences(changes):
         assert is_sound(pst.track(CLIP, mutated(sentence, changes)))
 
 
-def test_the_lexicon_that_is_mutated_works(folder):
+def test_the_lexicons_that_are_mutated_work(folder):
+    assert all(map(is_sound, pst.describe(CLIP, lexicon=TESTS / "learning/version-1.json")))
     (folder / "clean.lexicon").write_text(LEXICON)
     assert pst.track(CLIP, "A person raised the luggage.", lexicon=folder / "clean.lexicon")
 

@@ -10,7 +10,10 @@ import pytest
 HEADER = "frame,label,score,x1,y1,x2,y2\n"
 ONE_BOX = HEADER + "0,person,1,0,0,9,9\n"
 STOOD = "A person stood"
-CROWD = HEADER + "".join(f"{t},person,1,{12 * n},0,{12 * n + 9},30\n" for t in range(30) for n in range(20))
+CROWD, THRONG = (
+    HEADER + "".join(f"{t},person,1,{12 * n},0,{12 * n + 9},30\n" for t in range(30) for n in range(count))
+    for count in (20, 2000)
+)
 ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
 
 
@@ -32,13 +35,14 @@ def refusal(folder, *arguments):
     [
         ("a.csv", ONE_BOX, STOOD + " quickly" * 10_000, "shorten it to 1000"),
         ("a.csv", ONE_BOX, STOOD + " near a dog" * 20, "shorten it to 50"),
-        ("a.csv", CROWD, "A person" + " near a person" * 15 + " stood", "reduce"),
+        ("a.csv", CROWD, "A person" + " near a person" * 15 + " stood", "memory limit of 2000 MB"),
         ("a.csv", HEADER + "0,person,1,0,0,9,9\n" * 2001, STOOD, "keep at most 2,000"),
+        ("a.csv", THRONG, "A person met another person", "2,000 candidates at once"),
         ("a.csv", HEADER + "1e13,person,1,0,0,9,9\n", STOOD, "a whole one from 0 to 1,099,511,627,776"),
         ("a.json", "[" * 10**6, STOOD, "is not whole JSON"),
         ("a.xml", f'<!DOCTYPE a [<!ENTITY e0 "a">{ENTITIES}]><annotations>&e12;</annotations>', STOOD, "not whole XML"),
     ],
-    ids=["characters", "words", "nesting", "boxes", "frames", "nested JSON", "entities"],
+    ids=["characters", "words", "nesting", "boxes", "candidates", "frames", "nested JSON", "entities"],
 )
 def test_an_input_past_a_limit(tmp_path, name, text, sentence, cause):
     (tmp_path / name).write_text(text)
@@ -53,7 +57,7 @@ def test_a_file_past_the_limit(tmp_path):
 
 @pytest.mark.parametrize(
     ("pattern", "cause"),
-    [("((moving(a){300,}){300,}){300,}", "400"), ("(" * 5000 + "moving(a)" + ")" * 5000, "nested")],
+    [("((moving(a){300,}){300,}){300,}", "400"), ("not " * 5000 + "moving(a)", "nested")],
     ids=["states", "nesting"],
 )
 def test_a_word_past_the_limit(tmp_path, pattern, cause):

@@ -198,6 +198,11 @@ def _scores(values: ArrayLike) -> NDArray[np.float64]:
     return np.require(array, np.float64, ("C", "A"))
 
 
+def memory_limit() -> int:
+    """In bytes, where no option says otherwise."""
+    return _settings(1, {}).memory_limit
+
+
 def _indices(values: Iterable[SupportsIndex]) -> list[int]:
     return list(np.array(list(map(operator.index, values)), np.int64).tolist())
 

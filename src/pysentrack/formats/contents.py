@@ -55,7 +55,7 @@ class Contents:
             self.frame,
             self._named(path, names) if names and not has_words else self.label,
             self.score,
-            self.boxes * np.tile(size, 2) if size and self.in_shares else self.boxes,
+            self.boxes.clip(-1e30, 1e30) * np.tile(size, 2) if size and self.in_shares else self.boxes,
             fps=frame_rate(self.fps or hints.fps, str(path)),
             size=size,
             name=str(path),

@@ -1,5 +1,6 @@
 """A plan on a stretch of a scene: the lattice's arrays, and its best path in the scene's terms."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,10 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysentrack.detections import Floats, Integers
-from pysentrack.lattice import Lattice, Path, Term, Tracker, forward_backward_batch, viterbi_batch
+from pysentrack.errors import InputError
+from pysentrack.lattice import Lattice, Path, Term, Tracker, forward_backward_batch, memory_limit, viterbi_batch
 from pysentrack.lexicon.program import Program, Slots, weigh
 from pysentrack.scene import Scene
 from pysentrack.tasks.plan import DETECTION, Action, Plan
+
+_ALWAYS_ROOM = 10**8
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ class Grounding:
     def __init__(self, plan: Plan, scene: Scene, start: int, slots: Sequence[Slots], memo: Memo | None = None) -> None:
         self.plan, self.scene, self.slots = plan, scene, slots
         self.start, self.stop = start, start + len(slots[0])
+        _require_room(plan, scene, slots)
 
         def kept(work: Callable[..., Any], program: Program, *arrays: NDArray[Any]) -> Any:  # noqa: ANN401
             if memo is None:
@@ -155,6 +160,18 @@ class Grounding:
         scores: Floats = self.scores[check.table]
         for row in np.unique(check.rows[claim.action.acting & check.judged]):
             scores[here, row][both] = -np.inf
+
+
+def _require_room(plan: Plan, scene: Scene, slots: Sequence[Slots]) -> None:
+    """The tables are made before the engine can weigh the lattice, and hold each score in both precisions."""
+    counts = [own.shape[1] for own in slots]
+    pairs = sum(len(one.weights) * math.prod(counts[own] for own in one.participants) for one in plan.tables)
+    needed = 12 * len(slots[0]) * (pairs + sum(count**2 for count in counts))
+    if needed > _ALWAYS_ROOM and needed > 2 * memory_limit():
+        raise InputError(
+            f"{scene.clip.name} has {max(counts) - 1:,} candidates at once for one participant, and their scores would "
+            f"take {needed / 1e6:,.0f} MB; use narrower nouns or fewer boxes, or raise PYSENTRACK_MEMORY_MB to half that"
+        )
 
 
 def best_of_each(groundings: Sequence[Grounding | None], threads: int) -> list[Occurrence | None]:

@@ -73,7 +73,7 @@ def leads(scene: Scene, lexicon: Lexicon, verbs: Sequence[Entry]) -> list[Lead]:
         own = np.array([which, start + step, agents[step, first], slots[step, second]])
         # A verb of one argument is as true with nobody for a second.
         sightings.append(own[:, (own[2] >= 0) & (own[2] != own[3]) & ((own[3] >= 0) == is_transitive[which])])
-    found, kin = np.hstack(sightings), _kin(scene, lexicon, everyone)
+    found, kin = np.hstack(sightings), _kin(scene, lexicon, everyone, stride)
     found[2:] = kin[scene.things[found[2:]]]
     result = []
     for index, verb in enumerate(verbs):
@@ -88,13 +88,15 @@ def leads(scene: Scene, lexicon: Lexicon, verbs: Sequence[Entry]) -> list[Lead]:
     return result
 
 
-def _kin(scene: Scene, lexicon: Lexicon, slots: Slots) -> Integers:
+def _kin(scene: Scene, lexicon: Lexicon, slots: Slots, stride: int) -> Integers:
     """For each thing, a number that it shares with all those to or from which a track may pass."""
     kin = np.arange(scene.things.max(initial=0) + 1)
-    step, first, second = np.nonzero(program_of(lexicon.coherence).run(scene, slots[:-1], slots[1:])[:, 0] > -np.inf)
-    hops = scene.things[[slots[step, first], slots[step + 1, second]]]
-    for one, other in np.unique(hops[:, hops[0] != hops[1]], axis=1).T:
-        kin[kin == kin[one]] = kin[other]
+    for start in range(0, len(slots) - 1, stride):
+        some = slots[start : start + stride + 1]
+        step, first, second = np.nonzero(program_of(lexicon.coherence).run(scene, some[:-1], some[1:])[:, 0] > -np.inf)
+        hops = kin[scene.things[[some[step, first], some[step + 1, second]]]]
+        for one, other in np.unique(hops[:, hops[0] != hops[1]], axis=1).T:
+            kin[kin == kin[one]] = kin[other]
     return kin
 
 
