@@ -61,8 +61,9 @@ def read_bytes(path: Path, most: int | None = None) -> bytes:
 def open_text(path: Path, most: int | None = None) -> io.TextIOWrapper:
     """With its line ends as they are. `most` is the bytes to read."""
     content = read_bytes(path, most)
-    text = charset_normalizer.from_bytes(content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
+    readings = charset_normalizer.from_bytes(content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    # Its own favourite for a few Chinese words in UTF-8 can be cp1252.
+    if (text := min(readings, key=lambda one: one.encoding != "utf_8", default=None)) is None:
         raise InputError(f"{path} is not text; save it in UTF-8")
     return io.TextIOWrapper(io.BytesIO(text.output()), encoding="utf-8-sig", newline="")
 

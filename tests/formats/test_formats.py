@@ -164,6 +164,12 @@ def test_ways_to_give_a_box(text, tmp_path):
     assert rows_in(clip) == [(3, "dog", [10, 20, 40, 80])]
 
 
+def test_a_few_chinese_words_in_utf_8_are_read_as_that(tmp_path):
+    path, options = exports.supervision_json(tmp_path)
+    path.write_bytes(path.read_text().replace("person", "滑归梨临滑归").encode())
+    assert pst.load(path, **options).labels == ("backpack", "滑归梨临滑归")
+
+
 def test_a_turned_box_is_enclosed(tmp_path):
     box = '<box frame="0" xtl="10" ytl="20" xbr="50" ybr="40" rotation="90"/>'
     path = written(tmp_path / "a.xml", f'<annotations><track label="car">{box}</track></annotations>')

@@ -16,7 +16,7 @@ READERS: dict[str, Callable[[Path, Hints], Contents]] = {
     "mot": mot.read,
     "coco": coco.read,
     "ultralytics": ultralytics.read,
-    "supervision": lambda path, hints: (supervision if _head(path).startswith("[") else plain).read(path, hints),
+    "supervision": lambda path, hints: (plain if path.suffix.lower() in TABLES else supervision).read(path, hints),
     "kitti": kitti.read,
     "cvat": cvat.read,
 }
@@ -58,7 +58,7 @@ def _of_bare_table(path: Path) -> str | None:
     words = [place for place, cell in enumerate(cells) if not _NUMBER.fullmatch(cell)]
     if width in kitti.WIDTHS and words == ([] if width == kitti.DETECTIONS else [2]):
         return "kitti"
-    if words:
+    if 1 in words or len(words) > 3:
         return None
     if width in ultralytics.WIDTHS and first.separator == " ":
         return "ultralytics"

@@ -165,7 +165,7 @@ def as_text(cell: str) -> str:
 
 
 def _text(cell: str) -> str:
-    cell = cell.strip()
+    cell = cell.rstrip("\0").strip()
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 

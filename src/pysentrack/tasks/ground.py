@@ -170,7 +170,7 @@ def _require_room(plan: Plan, scene: Scene, slots: Sequence[Slots]) -> None:
     if needed > _ALWAYS_ROOM and needed > 2 * memory_limit():
         raise InputError(
             f"{scene.clip.name} has {max(counts) - 1:,} candidates at once for one participant, and their scores would "
-            f"take {needed / 1e6:,.0f} MB; use narrower nouns or fewer boxes, or raise PYSENTRACK_MEMORY_MB to half that"
+            f"take {needed / 1e6:,.0f} MB; use narrower nouns or fewer boxes, or set PYSENTRACK_MEMORY_MB to half that"
         )
 
 
