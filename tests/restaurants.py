@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pysentrack.formats.table import write_table
+from pysentrack.formats.delimited import write_table
 
 SLOTS = ("name", "food", "area", "children")
 NAMES = [f"{first} {second}" for first in ("Red", "Old", "Little", "Grand") for second in ("Fox", "Mill", "Oak", "Inn")]

@@ -17,6 +17,7 @@ import charset_normalizer
 
 from pysentrack.errors import InputError
 
+PathLike = str | os.PathLike[str]
 LARGEST = 2 * 10**9
 """Bytes of a file that is read whole."""
 IMAGES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
@@ -116,7 +117,7 @@ def make_folder(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+def replacing(path: PathLike) -> Iterator[Path]:
     """Yields a scratch path with the same name, which takes the place of `path` if the block ends well.
 
     Readers see the old file or the new one, never a part. A link is followed, an old file's permissions are

@@ -1,7 +1,6 @@
 """From a file or folder of any supported kind to a Clip."""
 
 import math
-import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from pysentrack.clip import Clip
 from pysentrack.detections import frame_rate
 from pysentrack.errors import InputError
-from pysentrack.files import IMAGES, listed
+from pysentrack.files import IMAGES, PathLike, listed
 from pysentrack.formats import mot, recognition
 from pysentrack.formats.hints import Hints, NamesSource, names_from
 from pysentrack.threads import thread_count
@@ -19,7 +18,6 @@ from pysentrack.threads import thread_count
 if TYPE_CHECKING:
     from pysentrack.vision.loading import Viewing
 
-PathLike = str | os.PathLike[str]
 _VIDEOS = ".3gp .asf .avi .flv .gif .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv"
 
 

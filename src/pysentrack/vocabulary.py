@@ -9,6 +9,9 @@ Category = Literal["noun", "adjective", "verb", "adverb", "preposition", "motion
 Role = Literal["agent", "patient", "source", "goal", "referent"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
+ARITIES: dict[Category, tuple[int, ...]] = dict.fromkeys(get_args(Category), (1,))
+ARITIES |= {"verb": (2, 1), "preposition": (2,), "motion preposition": (2,)}
+
 
 @dataclass(frozen=True)
 class Entry:

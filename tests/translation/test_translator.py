@@ -9,7 +9,7 @@ from boxes import clip_of, lift
 
 import pysentrack as pst
 from pysentrack import translation
-from pysentrack.formats.table import write_table
+from pysentrack.formats.delimited import write_table
 from pysentrack.translation.corpus import read_corpus
 from pysentrack.translation.matching import matched
 from pysentrack.translation.text import without_gender

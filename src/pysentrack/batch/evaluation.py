@@ -20,7 +20,7 @@ from pysentrack.batch.results import Evaluation, write_results, write_shard
 from pysentrack.batch.work import Method, answer, tasks_of
 from pysentrack.detections import frame_rate, picture_size
 from pysentrack.errors import InputError
-from pysentrack.files import digest_of
+from pysentrack.files import PathLike, digest_of
 from pysentrack.formats.hints import Hints, NamesSource, names_from
 from pysentrack.lexicon import LexiconSource, load_lexicon
 from pysentrack.lexicon.files import built_in_sources
@@ -28,7 +28,6 @@ from pysentrack.loading import Loader, checked_rate, files_of
 from pysentrack.progress import tracked
 from pysentrack.workers import Parcel, Workers, cause_of, workers_for
 
-PathLike = str | os.PathLike[str]
 _NOT_YET = Outcome("it has not been evaluated; run its shard, and merge again")
 
 

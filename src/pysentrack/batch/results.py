@@ -10,7 +10,7 @@ from pysentrack.batch import folder
 from pysentrack.batch.manifest import Row
 from pysentrack.batch.outcomes import Answer, Figures, Finding
 from pysentrack.files import replacing
-from pysentrack.formats.table import write_table
+from pysentrack.formats.delimited import write_table
 
 
 class Result(NamedTuple):

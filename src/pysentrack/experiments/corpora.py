@@ -8,7 +8,7 @@ import numpy as np
 from pysentrack.errors import InputError
 from pysentrack.files import make_folder
 from pysentrack.formats import write_csv
-from pysentrack.formats.table import write_table
+from pysentrack.formats.delimited import write_table
 from pysentrack.progress import tracked
 from pysentrack.render.reel import filming
 from pysentrack.simulation import Footage, Painter, second_corpus

@@ -13,6 +13,8 @@ from pysentrack.detections import Floats, Where, frame_rate, picture_size
 from pysentrack.errors import InputError
 from pysentrack.formats.hints import Hints
 
+LARGEST_SHARE = 1.5
+"""Of the picture, that a box may reach."""
 _LACKS = {
     "frame rate": "the footage's rate with --fps (fps= in Python)",
     "picture size": "the size of which its boxes are shares with --size WxH (size=)",

@@ -11,10 +11,10 @@ import msgspec
 import yaml
 
 from pysentrack.errors import InputError
-from pysentrack.files import open_text, read_json
+from pysentrack.files import PathLike, open_text, read_json
 from pysentrack.formats.coco_classes import BY_CATEGORY_ID, CONTIGUOUS
 
-NamesSource = str | os.PathLike[str] | Sequence[str] | Mapping[int, str]
+NamesSource = PathLike | Sequence[str] | Mapping[int, str]
 _FILE_NAME = re.compile(r".*([/\\].*)?\.(txt|names|ya?ml|json)", re.IGNORECASE)
 _NUMBERED = re.compile(r"\s*(\d{1,18})\s*[=:](.*)")
 

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from pysentrack.formats.contents import Contents
+from pysentrack.formats.delimited import first_row, read_bare_table
 from pysentrack.formats.hints import Hints
-from pysentrack.formats.table import Column, first_row, read_bare_table
+from pysentrack.formats.table import Column
 
 WIDTHS = DETECTIONS, _LABELS, _RESULTS = 15, 17, 18
 _CORNERS = ("left", "top", "right", "bottom")

@@ -2,7 +2,6 @@
 
 import configparser
 import logging
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,10 +10,11 @@ import numpy as np
 from pysentrack.clip import Clip
 from pysentrack.detections import frame_rate, size_from
 from pysentrack.errors import InputError
-from pysentrack.files import open_text, replacing
+from pysentrack.files import PathLike, open_text, replacing
 from pysentrack.formats.contents import Contents, are_whole, from_corner
+from pysentrack.formats.delimited import read_bare_table
 from pysentrack.formats.hints import Hints, names_from
-from pysentrack.formats.table import Column, read_bare_table
+from pysentrack.formats.table import Column
 from pysentrack.match import Match, identified
 
 _BOX = ("left", "top", "width", "height")
@@ -82,7 +82,7 @@ def stated_in(info: Path) -> tuple[float | None, tuple[int, int] | None]:
     )
 
 
-def write_mot(clip: Clip, matches: Match | Iterable[Match], path: str | os.PathLike[str]) -> None:
+def write_mot(clip: Clip, matches: Match | Iterable[Match], path: PathLike) -> None:
     """The participants' tracks. The footage's first frame is 1."""
     with replacing(path) as scratch, scratch.open("w", encoding="ascii", newline="") as file:
         for one in identified(matches):

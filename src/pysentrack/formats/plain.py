@@ -1,7 +1,6 @@
 """The plain detections CSV: frame,label,score,x1,y1,x2,y2, and optional columns for the rest of a Clip."""
 
 import csv
-import os
 import re
 from dataclasses import replace
 from functools import partial
@@ -14,10 +13,11 @@ from numpy.typing import NDArray
 from pysentrack.clip import Clip
 from pysentrack.detections import Floats, frame_numbers, picture_size
 from pysentrack.errors import InputError
-from pysentrack.files import replacing
-from pysentrack.formats.contents import Contents, from_centre, from_corner
+from pysentrack.files import PathLike, replacing
+from pysentrack.formats.contents import LARGEST_SHARE, Contents, from_centre, from_corner
+from pysentrack.formats.delimited import read_table
 from pysentrack.formats.hints import Hints
-from pysentrack.formats.table import Column, Table, as_text, read_table
+from pysentrack.formats.table import Column, Table, as_text
 
 _CORNERS = ("x1", "y1", "x2", "y2")
 _FLOW = ("vx", "vy")
@@ -49,7 +49,6 @@ _COLUMNS = (
     Column("track_id", ("tracker_id", "track", "object_id", "instance_id", "id"), required=False),
     *(Column(name, numeric=True, required=False) for name in (*_FLOW, *_COLOUR, *_CAMERA, _TIME, _FPS, *_SIZE)),
 )
-_LARGEST_SHARE = 1.5
 
 
 def columns(hints: Hints) -> list[Column]:
@@ -82,7 +81,7 @@ def contents_of(whole: Table, hints: Hints) -> Contents:
         frames=np.unique(frames),
         fps=fps[0] if fps else None,
         size=picture_size((int(size[0]), int(size[1])), str(table.path)) if size else None,
-        in_shares=bool(len(boxes)) and not (np.abs(boxes) > _LARGEST_SHARE).any(),
+        in_shares=bool(len(boxes)) and not (np.abs(boxes) > LARGEST_SHARE).any(),
         finish=partial(_with_frame_columns, table=whole),
     )
 
@@ -165,7 +164,7 @@ def _with_frame_columns(clip: Clip, table: Table) -> Clip:
     return clip
 
 
-def write_csv(clip: Clip, path: str | os.PathLike[str]) -> None:
+def write_csv(clip: Clip, path: PathLike) -> None:
     """Writes all that `load` needs to make the same clip again, but for the video's path."""
     of_box = {"score": clip.scores} | dict(zip(_CORNERS, clip.boxes.T, strict=True))
     if clip.flow is not None:

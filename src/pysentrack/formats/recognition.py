@@ -8,9 +8,10 @@ from pysentrack.errors import InputError
 from pysentrack.files import open_text
 from pysentrack.formats import coco, cvat, kitti, mot, plain, supervision, ultralytics
 from pysentrack.formats.contents import Contents
+from pysentrack.formats.delimited import HEAD, first_row
 from pysentrack.formats.hints import Hints
-from pysentrack.formats.table import HEAD, first_row
 
+TABLES = (".csv", ".tsv")
 READERS: dict[str, Callable[[Path, Hints], Contents]] = {
     "csv": plain.read,
     "mot": mot.read,
@@ -20,7 +21,6 @@ READERS: dict[str, Callable[[Path, Hints], Contents]] = {
     "kitti": kitti.read,
     "cvat": cvat.read,
 }
-TABLES = (".csv", ".tsv")
 SUFFIXES = (*TABLES, ".txt", ".json", ".xml", ".ini")
 _NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?|nan|", re.IGNORECASE)
 

@@ -9,14 +9,14 @@ import numpy as np
 from pysentrack.detections import Floats
 from pysentrack.errors import InputError
 from pysentrack.files import IMAGES, listed
-from pysentrack.formats.contents import Contents, are_whole, from_centre
+from pysentrack.formats.contents import LARGEST_SHARE, Contents, are_whole, from_centre
+from pysentrack.formats.delimited import first_row, read_bare_table
 from pysentrack.formats.hints import Hints, names_from
-from pysentrack.formats.table import Column, first_row, read_bare_table
+from pysentrack.formats.table import Column
 
 WIDTHS = (5, 6, 7)
 _COLUMNS = [Column(name, numeric=True) for name in ("class", "x", "y", "width", "height")]
 _COLUMNS += [Column(name, numeric=True, required=False) for name in ("confidence", "id")]
-_LARGEST_SHARE = 1.5
 
 
 def is_label_folder(folder: Path) -> bool:
@@ -38,7 +38,7 @@ def read(path: Path, hints: Hints) -> Contents:
     def where(row: int) -> str:
         return f"{files[owners[row]]}, line {lines[row]}"
 
-    for row in np.flatnonzero((boxes > _LARGEST_SHARE).any(axis=1)):
+    for row in np.flatnonzero((boxes > LARGEST_SHARE).any(axis=1)):
         raise InputError(f"{where(int(row))}: the box is {boxes[row].tolist()}; give it in shares of the picture")
     return Contents(
         frame=np.array(list(frames.values()), float)[owners],

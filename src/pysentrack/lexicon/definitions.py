@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 import lark
 
@@ -13,6 +13,7 @@ from pysentrack.lexicon.automaton import (
     Condition,
     Phase,
     Series,
+    Timing,
     TooLongError,
     automaton_of,
     may_be_empty,
@@ -23,15 +24,13 @@ from pysentrack.lexicon.lexicon import Lexicon, Meaning, usual_interest
 from pysentrack.lexicon.storage import Recipe
 from pysentrack.lexicon.syntax import Source, Tree, unquoted
 from pysentrack.scene import Noun, Zone
-from pysentrack.vocabulary import ROLES, Category, Entry, Role, normalise
+from pysentrack.vocabulary import ARITIES, ROLES, Category, Entry, Role, normalise
 
-_ARITIES = {"adjective": (1,), "adverb": (1,), "verb": (1, 2), "preposition": (2,), "motion preposition": (2,)}
 _USUAL_ROLES: dict[str, tuple[tuple[Role, ...], ...]] = {
     "verb": (("agent",), ("patient",)),
     "preposition": (ROLES, ("referent",)),
     "motion preposition": (("agent", "patient"), ("goal",)),
 }
-_TIMINGS = ("before", "during", "after")
 
 
 class Definitions:
@@ -161,8 +160,8 @@ class Definitions:
         category, (*attributes, body) = cast(Category, " ".join(map(str, kind.children))), rest
         declared = [cast(list[lark.Token], cast(Tree, one).children) for one in parameters.children]
         names = self._distinct([one[0] for one in declared])
-        if len(names) not in _ARITIES[category]:
-            allowed = " or ".join(map(str, _ARITIES[category]))
+        if len(names) not in ARITIES[category]:
+            allowed = " or ".join(map(str, sorted(ARITIES[category])))
             raise self._source.error(statement, f"{name} has {len(names)} parameters; every {category} has {allowed}")
         for role in (role for one in declared for role in one[1:] if role not in ROLES):
             raise self._source.unknown(role, "role", ROLES)
@@ -205,7 +204,7 @@ class Definitions:
             Phase(unquoted(name), timing.children[0].value, scope.pattern(pattern)) for timing, name, pattern in parts
         ]
         timings = [phase.timing for phase in phases]
-        if "during" not in timings or timings != sorted(timings, key=_TIMINGS.index):
+        if "during" not in timings or timings != sorted(timings, key=get_args(Timing).index):
             raise self._source.error(body, "give any `before` phases, then at least one `during`, then any `after`")
         automaton = automaton_of(Series(tuple(phases)))
         if may_be_empty(Series(tuple(phase for phase in phases if phase.timing == "during"))):

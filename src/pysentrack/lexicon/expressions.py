@@ -213,7 +213,7 @@ class Scope:
         if not length.isdecimal():
             remedy = f"write {length}s for seconds" if self.has_seconds else "words that span the clip count frames"
             raise self.source.error(length, f"{length} is not a whole number of steps; {remedy}")
-        return int(length)
+        return int(min(float(length), _LONGEST_SHIFT / STEP))
 
 
 def _condition(margin: Formula, text: str) -> Condition:

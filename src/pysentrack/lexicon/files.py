@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from pysentrack.errors import InputError
-from pysentrack.files import open_text
+from pysentrack.files import PathLike, open_text
 from pysentrack.lexicon import storage
 from pysentrack.lexicon.definitions import Definitions
 from pysentrack.lexicon.learned import extended
@@ -16,7 +16,7 @@ from pysentrack.lexicon.models import Learned
 from pysentrack.lexicon.storage import Recipe, Text
 from pysentrack.lexicon.syntax import Source, Tree, parse, unquoted
 
-LexiconSource = Lexicon | str | os.PathLike[str] | None
+LexiconSource = Lexicon | PathLike | None
 
 BUILT_IN = {
     "everyday": ("everyday/nouns", "everyday/measures", "everyday/verbs", "everyday/modifiers"),

@@ -1,6 +1,5 @@
 """A lexicon: words, and what each means."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,6 +7,7 @@ from typing import Self
 
 from pysentrack.detections import Floats
 from pysentrack.errors import InputError
+from pysentrack.files import PathLike
 from pysentrack.lexicon.automaton import Automaton, Condition
 from pysentrack.lexicon.formula import TRUE, Formula
 from pysentrack.lexicon.models import Calibration
@@ -73,7 +73,7 @@ class Lexicon:
     calibration: Calibration | None = None
     """Where words are hidden Markov models, how a sentence's likelihood becomes a confidence."""
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: PathLike) -> None:
         """As JSON that `load_lexicon` reads."""
         write(self.recipe, path)
 

@@ -1,14 +1,14 @@
 """A lexicon as one JSON file, which holds all that it needs but the built-in lexicons."""
 
-import os
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 import msgspec
 
 from pysentrack.errors import InputError
-from pysentrack.files import Heading, replacing
+from pysentrack.files import Heading, PathLike, replacing
+from pysentrack.lexicon.automaton import Timing
 from pysentrack.lexicon.models import LABEL, Learned, Model
 
 HEADING = Heading("pysentrack lexicon", 1)
@@ -28,7 +28,7 @@ class Recipe(msgspec.Struct, omit_defaults=True):
     learned: list[Learned] = []
 
 
-def write(recipe: Recipe, path: str | os.PathLike[str]) -> None:
+def write(recipe: Recipe, path: PathLike) -> None:
     content = msgspec.to_builtins(HEADING) | msgspec.to_builtins(recipe)
     text = msgspec.json.format(msgspec.json.encode(content)).decode()
     with replacing(Path(path)) as scratch:
@@ -57,7 +57,7 @@ def _fault(model: Model, learned: Learned, recipe: Recipe) -> str | None:
     if {len(model.initial), len(model.transitions), *map(len, model.transitions)} != {count}:
         return f"has {count} states, and transitions for another number"
     timings = [state.timing for state in model.states]
-    if "during" not in timings or timings != sorted(timings, key=("before", "during", "after").index):
+    if "during" not in timings or timings != sorted(timings, key=get_args(Timing).index):
         return "has its states out of order"
     bins = {LABEL: len(learned.labels)} if is_noun else {name: len(cuts) + 1 for name, cuts in learned.cuts.items()}
     for state in model.states:

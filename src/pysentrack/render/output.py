@@ -1,6 +1,5 @@
 """From matches to files, in one pass over the footage."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
-from pysentrack.files import require_writable
+from pysentrack.files import PathLike, require_writable
 from pysentrack.match import Match
 from pysentrack.progress import tracked
 from pysentrack.render import film, picture, reel
@@ -21,7 +20,7 @@ LONGEST_WHOLE = 60
 """Seconds. Of a longer clip, a video shows only the event."""
 
 
-def render(clip: Clip, match: Match, path: str | os.PathLike[str]) -> None:
+def render(clip: Clip, match: Match, path: PathLike) -> None:
     """Draws a match as a video or a picture, as the path's ending says."""
     whole = len(clip.times) > 0 and clip.times[-1] - clip.times[0] <= LONGEST_WHOLE
     draw(clip, {Path(path): match}, backdrop_of(clip), whole=whole)

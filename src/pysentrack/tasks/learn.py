@@ -1,6 +1,5 @@
 """A lexicon from clips paired with sentences."""
 
-import os
 from collections.abc import Iterable, Sequence
 from numbers import Integral
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import get_args
 from threadpoolctl import threadpool_limits
 
 from pysentrack.errors import InputError
-from pysentrack.files import require_writable
+from pysentrack.files import PathLike, require_writable
 from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
 from pysentrack.lexicon.files import with_learned
 from pysentrack.lexicon.models import Method
@@ -28,7 +27,7 @@ def learn(
     *,
     keep: LexiconSource = None,
     method: Method = "everyday",
-    checkpoint: str | os.PathLike[str] | None = None,
+    checkpoint: PathLike | None = None,
     jobs: int = 1,
     scheduler: object = None,
     threads: int | None = None,

@@ -13,12 +13,13 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.linear_model import RidgeClassifier
 
 from pysentrack.detections import Floats
+from pysentrack.files import PathLike
 from pysentrack.threads import thread_count
 from pysentrack.translation.baselines import by_ngrams, nearest_by_slots, nearest_by_vector
 from pysentrack.translation.bitext import Values, literal
 from pysentrack.translation.corpus import Caption, read_inputs
 from pysentrack.translation.matching import matched
-from pysentrack.translation.model import PathLike, Translator
+from pysentrack.translation.model import Translator
 from pysentrack.translation.text import find, lowered
 from pysentrack.translation.training import captions_of
 

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from pysentrack.detections import Floats, Integers
+from pysentrack.files import PathLike
 from pysentrack.translation import archive
 from pysentrack.translation.corpus import MOST_SLOTS
-from pysentrack.translation.model import PathLike, Translator
+from pysentrack.translation.model import Translator
 from pysentrack.translation.phrases import FEATURES
 from pysentrack.translation.recognition import Recogniser
 from pysentrack.translation.speaker import WEIGHTS, Speaker

@@ -1,6 +1,5 @@
 """A trained translator."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from pysentrack.detections import Floats, Integers
 from pysentrack.errors import InputError
+from pysentrack.files import PathLike
 from pysentrack.formats.table import key_of
 from pysentrack.loading import is_video
 from pysentrack.threads import on_threads, thread_count
@@ -17,7 +17,6 @@ from pysentrack.translation.corpus import Snippet, read_inputs
 from pysentrack.translation.recognition import Recogniser, View
 from pysentrack.translation.speaker import Speaker
 
-PathLike = str | os.PathLike[str]
 _MOST_WORDINGS = 1000
 
 

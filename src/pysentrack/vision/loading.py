@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
+from pysentrack.files import PathLike
 from pysentrack.vision import cache, default_detector
 from pysentrack.vision.chunks import Remembering, chunk_of
 from pysentrack.vision.onnx_detector import OnnxDetector, settings_files
@@ -22,7 +23,7 @@ Detector = Callable[[Picture], object]
 @dataclass(frozen=True)
 class Viewing:
     video: Path
-    detector: Detector | str | os.PathLike[str] | None
+    detector: Detector | PathLike | None
     rate: float
     fps: float | None
     threads: int

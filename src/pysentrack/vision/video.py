@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysentrack.errors import InputError
-from pysentrack.files import IMAGES, listed, read_bytes
+from pysentrack.files import IMAGES, PathLike, listed, read_bytes
 
 Picture = NDArray[np.uint8]
 """(height, width, 3) in OpenCV's order: blue, green, red."""
@@ -42,7 +42,7 @@ class Header(NamedTuple):
     frames: int | None
 
 
-def read_header(path: str | os.PathLike[str]) -> Header:
+def read_header(path: PathLike) -> Header:
     if Path(path).is_dir():
         return Header(_USUAL_FPS, len(listed(Path(path), *IMAGES)))
     capture = _open(Path(path), 1)
@@ -51,7 +51,7 @@ def read_header(path: str | os.PathLike[str]) -> Header:
     return header
 
 
-def read_frames(path: str | os.PathLike[str], *, threads: int | None = None) -> Generator[Frame, None, None]:
+def read_frames(path: PathLike, *, threads: int | None = None) -> Generator[Frame, None, None]:
     """Never seeks, since seeking trusts the header. Raises InputError if not one frame can be decoded.
 
     A folder's images come at the header's rate, which the caller must correct.

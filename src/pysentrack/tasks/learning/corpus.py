@@ -5,24 +5,25 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, cast, get_args
+from typing import NamedTuple, cast
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
-from pysentrack.formats.table import Column, read_table
+from pysentrack.files import PathLike
+from pysentrack.formats.delimited import read_table
+from pysentrack.formats.table import Column
 from pysentrack.language import Reading, read
 from pysentrack.lexicon import Lexicon, load_lexicon
 from pysentrack.lexicon.models import Listed
 from pysentrack.tasks.query import checked
-from pysentrack.vocabulary import Category, Entry, normalise
+from pysentrack.vocabulary import ARITIES, Category, Entry, normalise
 
-Words = Mapping[str, str] | str | os.PathLike[str] | None
+Words = Mapping[str, str] | PathLike | None
 
 USUAL_DOUBT = 0.02
 
-_ARITIES: dict[Category, tuple[int, ...]] = {"verb": (2, 1), "preposition": (2,), "motion preposition": (2,)}
 _SPELLINGS: dict[str, tuple[Category, tuple[int, ...]]] = {
-    **{category: (category, _ARITIES.get(category, (1,))) for category in get_args(Category)},
+    **{category: (category, arities) for category, arities in ARITIES.items()},
     "transitive verb": ("verb", (2,)),
     "intransitive verb": ("verb", (1,)),
 }
