@@ -70,7 +70,11 @@ PYBIND11_MODULE(_decoder, module) {
     py::class_<LanguageModel>(module, "LanguageModel")
         .def(py::init([](const Array<int>& parent, const Array<int>& word, const Array<int>& suffix,
                          const Array<double>& score, const Array<double>& backoff) {
-            return LanguageModel({copy(parent), copy(word), copy(suffix), copy(score), copy(backoff)});
+            return LanguageModel({.parent = copy(parent),
+                                  .word = copy(word),
+                                  .suffix = copy(suffix),
+                                  .score = copy(score),
+                                  .backoff = copy(backoff)});
         }))
         .def("words", &LanguageModel::words)
         .def("fluency", fluency)

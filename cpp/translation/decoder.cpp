@@ -70,19 +70,20 @@ public:
 
     std::vector<Translation> run() {
         const int begin = LanguageModel::kBegin + 1;
-        nodes_.push_back({0, begin, edge_, 0, worth_of(search_.slots), {}});
+        nodes_.push_back(
+            {.covered = 0, .state = begin, .last = edge_, .score = 0, .future = worth_of(search_.slots), .arcs = {}});
         stacks_[0].nodes[{0, begin, edge_}] = 0;
         for (std::size_t size = 0; size + 1 < stacks_.size(); ++size) {
             for (const int node : survivors(stacks_[size])) {
                 expand(node);
             }
         }
-        Node end{search_.slots, 0, edge_, kNever, 0, {}};
+        Node end{.covered = search_.slots, .state = 0, .last = edge_, .score = kNever, .future = 0, .arcs = {}};
         for (const int node : survivors(stacks_.back())) {
             int state = nodes_[node].state;
             const double fluency = model_.advance(state, LanguageModel::kEnd);
             const double score = search_.fluency_weight * fluency + search_.order[nodes_[node].last][edge_];
-            end.arcs.push_back({node, -1, score, fluency});
+            end.arcs.push_back({.from = node, .option = -1, .score = score, .fluency = fluency});
         }
         nodes_.push_back(std::move(end));
         return best_paths();
@@ -136,7 +137,10 @@ private:
         }
         const std::uint64_t covered = before.covered | option.slots;
         Stack& stack = stacks_[std::popcount(covered)];
-        Arc arc{from, index, option.score + (is_silent ? 0 : search_.order[before.last][option.first]), 0};
+        Arc arc{.from = from,
+                .option = index,
+                .score = option.score + (is_silent ? 0 : search_.order[before.last][option.first]),
+                .fluency = 0};
         int state = before.state;
         for (const int word : option.words) {
             // A word can only lower the score.
@@ -154,7 +158,8 @@ private:
         const int last = is_silent ? before.last : option.last;
         const auto [place, is_new] = stack.nodes.try_emplace({covered, state, last}, static_cast<int>(nodes_.size()));
         if (is_new) {
-            nodes_.push_back({covered, state, last, score, future, {}});
+            nodes_.push_back(
+                {.covered = covered, .state = state, .last = last, .score = score, .future = future, .arcs = {}});
             admit(stack, score + future);
         }
         Node& node = nodes_[place->second];
@@ -172,7 +177,8 @@ private:
 
     // A* backwards from the last node. Each node's score is an exact estimate, so paths come out best first.
     [[nodiscard]] std::vector<Translation> best_paths() const {
-        std::vector<Tail> tails{{static_cast<int>(nodes_.size()) - 1, -1, -1, 0, 0}};
+        std::vector<Tail> tails{
+            {.node = static_cast<int>(nodes_.size()) - 1, .option = -1, .next = -1, .score = 0, .fluency = 0}};
         std::priority_queue<std::pair<double, int>> waiting;
         waiting.emplace(0, 0);
         std::set<std::vector<int>> said;
@@ -184,13 +190,17 @@ private:
             const Tail tail = tails[index];
             for (const Arc& arc : nodes_[tail.node].arcs) {
                 waiting.emplace(nodes_[arc.from].score + arc.score + tail.score, tails.size());
-                tails.push_back({arc.from, arc.option, index, arc.score + tail.score, arc.fluency + tail.fluency});
+                tails.push_back({.node = arc.from,
+                                 .option = arc.option,
+                                 .next = index,
+                                 .score = arc.score + tail.score,
+                                 .fluency = arc.fluency + tail.fluency});
             }
             if (tail.node != 0) {
                 continue;
             }
             ++paths;
-            Translation translation{{}, tail.fluency, tail.score};
+            Translation translation{.options = {}, .fluency = tail.fluency, .score = tail.score};
             std::vector<int> words;
             for (int at = index; tails[at].option >= 0; at = tails[at].next) {
                 const std::span<const int> own = options_[tails[at].option].words;

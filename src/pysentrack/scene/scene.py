@@ -132,15 +132,14 @@ class Scene:
 def _is_among_the_best(clip: Clip) -> NDArray[np.bool_]:
     """As in section 5.1: of each frame, the best two boxes of each label, and the best twelve of those."""
 
-    def ranks(groups: Integers) -> Integers:
-        # A frame's rows come best first.
-        order, found = np.argsort(groups, kind="stable"), np.empty_like(groups)
+    def ranks(groups: Integers, scores: Floats) -> Integers:
+        order, found = np.lexsort((-scores, groups)), np.empty_like(groups)
         found[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
         return found
 
     frames = np.repeat(np.arange(len(clip.frames)), np.diff(clip.offsets))
-    kept = ranks(frames * len(clip.labels) + clip.classes) < _BOXES_OF_A_LABEL
-    kept[kept] = ranks(frames[kept]) < _BOXES_OF_A_FRAME
+    kept = ranks(frames * len(clip.labels) + clip.classes, clip.scores) < _BOXES_OF_A_LABEL
+    kept[kept] = ranks(frames[kept], clip.scores[kept]) < _BOXES_OF_A_FRAME
     return kept
 
 

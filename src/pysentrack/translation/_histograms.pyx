@@ -2,7 +2,9 @@
 """Histograms of direction for the square blocks of a picture."""
 
 
-def add_directions(const float[:, ::1] lengths, const float[:, ::1] turns, float[:, :, ::1] blocks, int first, int side):
+def add_directions(
+    const float[:, ::1] lengths, const float[:, ::1] turns, float[:, :, ::1] blocks, int first, int side
+):
     """Shares each pixel's length between the two nearest of the eight bins from `first`. Angles are in degrees."""
     cdef Py_ssize_t row, column, block
     cdef int lower

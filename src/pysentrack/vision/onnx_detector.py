@@ -1,6 +1,5 @@
 """Any ONNX model with DETR-style outputs, as a detector."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from pysentrack.detections import Detections
 from pysentrack.errors import InputError
+from pysentrack.files import read_json
 from pysentrack.formats.coco_classes import BY_CATEGORY_ID, CONTIGUOUS
 from pysentrack.vision.video import Picture
 
@@ -126,12 +126,10 @@ def settings_files(model: Path) -> list[Path]:
 
 
 def _settings(model: Path, name: str) -> dict[str, Any]:
-    for path in settings_files(model):
-        if path.stem == name:
-            try:
-                return dict(json.loads(path.read_bytes()))
-            except (OSError, ValueError, TypeError) as error:
-                raise InputError(f"cannot read {path}: {error}; mend or remove it") from None
+    for path in (path for path in settings_files(model) if path.stem == name):
+        if not isinstance(settings := read_json(path), dict):
+            raise InputError(f"{path} does not hold settings by name; mend or remove it")
+        return settings
     return {}
 
 
