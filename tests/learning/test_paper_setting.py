@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import pysentrack as pst
+from pysentrack.scene import scene_of
 from pysentrack.simulation import second_corpus
 from pysentrack.tasks.learning.corpus import Pair, Reader
-from pysentrack.tasks.learning.paper import PaperTrainer
+from pysentrack.tasks.learning.paper import ANY_BOX, PaperTrainer
 from pysentrack.workers import Workers
 
 LABELS, FRAMES = ("chair", "person"), 3
@@ -142,3 +143,11 @@ def test_its_lexicon_tracks_searches_and_describes_alike_once_saved(learned, tmp
     (clip, sentence), best = max(zip(pairs, matches, strict=True), key=lambda pair: pair[1].confidence)
     assert pst.search(clip, sentence, lexicon=lexicon) == [best]
     assert all(pst.track(clip, match.sentence, lexicon=lexicon) for match in pst.describe(clip, lexicon=lexicon))
+
+
+def test_a_frames_best_boxes_are_kept_whatever_their_order():
+    clip = second_corpus.second_corpus(1)[0].overgenerated(6).clip
+    is_kept = scene_of(clip, frame_by_frame=True).column(ANY_BOX) > 0
+    for own in map(slice, clip.offsets, clip.offsets[1:]):
+        assert is_kept[own][np.argsort(-clip.scores[own])[:2]].all()
+    assert not is_kept.all()

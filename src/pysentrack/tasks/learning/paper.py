@@ -1,7 +1,7 @@
 """The paper's own setting: Table 8's models, by maximum likelihood (section 4.2).
 
-The paper does not say how it starts. From wholly random models every noun ends up naming the person, who is in every
-clip, so here the nouns start from co-occurrence.
+The paper does not say how it starts. From wholly random models the nouns get stuck on the wrong labels,
+so here the nouns start from co-occurrence.
 """
 
 from collections.abc import Mapping, Sequence
