@@ -156,7 +156,7 @@ def test_a_lexicon_of_the_first_version_still_opens():
         (lambda text: text.replace('"stir": [', '"stir": [0, ', 1), "bins of stir"),
         (lambda text: text.replace("define stir(a, b)", "define other(a, b)"), "stir"),
         (lambda text: text.replace('"timing": "during"', '"timing": "after"'), "out of order"),
-        (lambda text: json.dumps({"format": "something else", "version": 1}), "give a lexicon"),
+        (lambda text: json.dumps({"format": "something else", "version": 1}), "give a pysentrack lexicon"),
     ],
 )
 def test_a_damaged_file_gets_a_clear_error(damage, message, tmp_path):

@@ -72,9 +72,9 @@ def _held_out(bitext: Bitext, groups: Sequence[Hashable], seed: int) -> list[lis
     for own in rows.values():
         alike[bitext.sources[own[0]]].append(own)
     units = list(alike.values()) if len(alike) >= 30 * _FEWEST_INPUTS else [[own] for own in rows.values()]
-    return [
-        own for index in np.random.default_rng(seed).permutation(len(units))[: len(units) // 10] for own in units[index]
-    ]
+    # A tenth of a small corpus is too few to tune on.
+    count = max(len(units) // 10, min(len(units) // 3, _FEWEST_INPUTS))
+    return [own for index in np.random.default_rng(seed).permutation(len(units))[:count] for own in units[index]]
 
 
 def _tuned(speaker: Speaker, inputs: Sequence[_Input], threads: int, tell: Callable[[str], None]) -> Floats:
