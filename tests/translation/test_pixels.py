@@ -30,7 +30,7 @@ def test_clips_in_which_nothing_moves_teach_nothing(tmp_path):
 
 
 def test_from_the_pixels_of_unseen_clips_translation_beats_every_retrieval():
-    slots, sentences = experiment(75, 0, 2)
+    slots, sentences = experiment(150, 0, 2)
     retrievals = [sentences[f"retrieval by {one}", "BLEU@4"] for one in ("features", "attributes", "slots")]
     assert slots["activity", "CRF"] > 0.7
     assert sentences["translation, matching overlap", "BLEU@4"] > max(retrievals)
