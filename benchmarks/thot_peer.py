@@ -14,9 +14,22 @@ from pathlib import Path
 from machine.corpora import DictionaryTextCorpus, MemoryText, TextRow
 from machine.translation.thot import ThotSmtModel, ThotSmtModelTrainer
 
+TUNED_ON = 100
+"""Left to itself it tunes on 1,000 sentences, which takes over an hour."""
+
 
 def corpus(lines: list[list[str]]) -> DictionaryTextCorpus:
     return DictionaryTextCorpus(MemoryText("all", [TextRow("all", n, [" ".join(one)]) for n, one in enumerate(lines)]))
+
+
+def shorten_tuning(trainer: ThotSmtModelTrainer) -> None:
+    tuner = trainer._model_weight_tuner
+    tune = tuner.tune
+    tuner.tune = lambda start, sources, targets, *rest: tune(start, spread(sources), spread(targets), *rest)
+
+
+def spread(lines: list[list[str]]) -> list[list[str]]:
+    return lines[:: max(1, len(lines) // TUNED_ON)]
 
 
 def main() -> None:
@@ -26,6 +39,7 @@ def main() -> None:
         shutil.copytree(files("machine") / "jobs/thot/thot-new-model", folder, dirs_exist_ok=True)
         settings, start = Path(folder, "smt.cfg"), time.process_time()
         with ThotSmtModelTrainer("hmm", corpus(sources).align_rows(corpus(targets)), settings) as trainer:
+            shorten_tuning(trainer)
             trainer.train()
             trainer.save()
         training = time.process_time() - start
