@@ -103,7 +103,8 @@ def test_the_quota_of_a_control_group(tmp_path, membership, files, expected):
 @pytest.mark.skipif(
     platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="it takes QEMU for x86-64"
 )
-def test_what_is_built_here_runs_on_a_processor_with_no_avx():
+def test_what_is_built_here_runs_on_a_processor_with_no_avx(monkeypatch):
+    monkeypatch.delenv("OPENBLAS_CORETYPE", raising=False)  # Some sites pin NumPy's BLAS to the real processor.
     code = """
 import numpy as np
 trackers = [Tracker(np.arange(120.0).reshape(3, 40), np.zeros((2, 40, 40)))] * 2
