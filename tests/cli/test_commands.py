@@ -266,3 +266,17 @@ def test_detect_takes_a_folder_and_goes_on_past_a_bad_video(run, monkeypatch):
     outcome = run("detect", "footage", "-o", "boxes")
     assert (outcome.status, "bad.mp4 is not a video" in outcome.err) == (2, True)
     assert run("track", "boxes/inner/lift.csv", PICKED_UP).status == 0
+
+
+def test_a_trackers_file_is_paired_with_its_video_and_its_match_written_as_mot(run):
+    lefts = range(20, 260, 6)
+    pictures = [videos.painted(videos.textured(), person=(left, 60, left + 40, 200)) for left in lefts]
+    videos.write(Path("walk.mp4"), pictures)
+    rows = (f"{frame},0,0.9,{left},60,{left + 40},200,7\n" for frame, left in enumerate(lefts))
+    Path("walk.csv").write_text("frame,class_id,confidence,xmin,ymin,xmax,ymax,tracker_id\n" + "".join(rows))
+    found = run("track", "walk.csv", "A person moved", "--video", "walk.mp4", "--names", "coco", "--mot", "out.txt")
+    assert (found.status, found.err) == (0, "")
+    assert "person #7" in found.out
+    written = [[float(cell) for cell in line.split(",")[:6]] for line in Path("out.txt").read_text().splitlines()]
+    assert len(written) > 10
+    assert all(box == [lefts[int(frame) - 1], 60, 40, 140] for frame, _, *box in written)

@@ -36,7 +36,7 @@ def simulate(
     from pysentrack.experiments.corpora import write_corpus
 
     write_corpus(output, corpus, clips, seed, video=video)
-    complain(f"wrote {clips} simulated clips to {output}")
+    complain(f"wrote a simulated corpus to {output}")
 
 
 def reproduce(
