@@ -1,7 +1,6 @@
 """A lexicon from clips paired with sentences."""
 
 from collections.abc import Iterable, Sequence
-from numbers import Integral
 from pathlib import Path
 from typing import get_args
 
@@ -13,6 +12,7 @@ from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
 from pysentrack.lexicon.files import with_learned
 from pysentrack.lexicon.models import Method
 from pysentrack.progress import announcing
+from pysentrack.seeds import require_seed
 from pysentrack.tasks.learning.corpus import Reader, Words, checked_pairs
 from pysentrack.tasks.learning.everyday import EverydayTrainer
 from pysentrack.tasks.learning.paper import PaperTrainer
@@ -57,8 +57,7 @@ def learn(
 
 def checked_settings(seed: int, keep: LexiconSource, method: str) -> Lexicon | None:
     """The lexicon to keep."""
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"the seed is {seed!r}; give a whole number from 0")
+    require_seed(seed)
     if method not in get_args(Method):
         raise InputError(f"the method is {method!r}; use {' or '.join(get_args(Method))}")
     kept = None if keep is None else load_lexicon(keep)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from numbers import Integral
 from pathlib import Path
 from typing import get_args
 
@@ -11,6 +10,7 @@ import numpy as np
 from pysentrack.errors import InputError
 from pysentrack.files import PathLike
 from pysentrack.progress import announcing
+from pysentrack.seeds import require_seed
 from pysentrack.threads import thread_count
 from pysentrack.translation.corpus import Caption, Corpus, read_corpus
 from pysentrack.translation.matching import Matching, matched
@@ -29,8 +29,7 @@ def train(
     """
     if matching not in get_args(Matching):
         raise InputError(f"matching is {matching!r}; give one of {', '.join(get_args(Matching))}")
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"seed is {seed!r}; give a whole number from 0")
+    require_seed(seed)
     corpus, threads = read_corpus(Path(table)), thread_count(threads)
     can_see = corpus.rows[0].view is not None
     if matching == "predicted" and not can_see:
