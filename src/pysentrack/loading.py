@@ -72,6 +72,14 @@ class Loader:
     def is_footage(self, path: Path) -> bool:
         return is_video(path) or not (self.hints.format or holds_detections(path))
 
+    def has_own_labels(self, path: Path) -> bool:
+        """Whether they may be other than the default detector's."""
+        return bool(self.detector) or not self.is_footage(path)
+
+    def inputs(self, *clips: Path) -> list[Path]:
+        """What an output must not write over: the clips, and any footage that goes with them."""
+        return [*clips, *filter(None, [self.hints.video])]
+
     def _fps_of(self, footage: Path) -> float | None:
         """None if the video's own will do. Images have none."""
         if self.hints.fps is None and not (footage.is_dir() and listed(footage, *IMAGES)):

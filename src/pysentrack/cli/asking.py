@@ -42,7 +42,7 @@ def track(
     from pysentrack.tasks.track import track as track_sentence
 
     _check_early(sentence, lexicon, [clip], loader)
-    inputs = [clip, *filter(None, [loader.hints.video])]
+    inputs = loader.inputs(clip)
     if mot:
         require_writable(mot, inputs)
     if render:
@@ -96,7 +96,7 @@ def search(
     searcher = Searcher(clips, loader)
     if mot:
         searcher.require_one("--mot")
-        require_writable(mot, [*searcher.paths, *filter(None, [loader.hints.video])])
+        require_writable(mot, loader.inputs(*searcher.paths))
     _check_early(sentence, lexicon, list(searcher.paths), loader)
     if render:
         from pysentrack.cli import excerpts
@@ -140,6 +140,5 @@ def _check_early(sentence: str, lexicon: str, paths: Sequence[Path], loader: "Lo
     try:
         read(sentence, load_lexicon(lexicon).with_labels(CONTIGUOUS).entries)
     except InputError as error:
-        has_own_labels = loader.detector or not all(map(loader.is_footage, paths))
-        if not (has_own_labels and isinstance(error, UnknownWordError)):
+        if not (isinstance(error, UnknownWordError) and any(map(loader.has_own_labels, paths))):
             raise

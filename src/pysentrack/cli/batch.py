@@ -123,7 +123,7 @@ def _targets(given: list[Path], output: Path, loader: "Loader") -> dict[Path, Pa
     if [*inside.values()] == [given[:1]] and not output.is_dir():
         if output.suffix and not is_table:
             raise InputError(f"cannot write detections to {output}; end its name with .csv")
-        require_writable(output, [*given, *filter(None, [loader.hints.video])])
+        require_writable(output, loader.inputs(*given))
         return {given[0]: output}
     if loader.hints.video:
         raise InputError("--video is for one file of detections, and -o for its CSV file")

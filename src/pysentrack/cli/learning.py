@@ -78,8 +78,7 @@ def _check(rows: Sequence["Row"], reader: "Reader", loader: "Loader") -> None:
         try:
             reader.reading(row.sentence, row.where, entries)
         except InputError as error:
-            has_own_labels = loader.detector or not loader.is_footage(row.source.path)
-            if not (isinstance(error, UnknownWordError) and has_own_labels):
+            if not (isinstance(error, UnknownWordError) and loader.has_own_labels(row.source.path)):
                 faults.append(str(error))
     for fault in faults[: min(len(faults) - 1, _MOST_FAULTS)]:
         complain(fault)
