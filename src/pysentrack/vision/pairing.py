@@ -14,7 +14,7 @@ from pysentrack.errors import InputError
 from pysentrack.progress import tracked
 from pysentrack.vision import cache
 from pysentrack.vision.survey import Survey
-from pysentrack.vision.video import opencv_threads, read_frames, read_header
+from pysentrack.vision.video import Header, opencv_threads, read_frames, read_header
 from pysentrack.vision.watching import sampled
 
 _OUTSIDE_SHARE = 0.05
@@ -35,19 +35,20 @@ def paired(clip: Clip, video: Path, threads: int) -> Clip:
         )
     if not len(clip.frames):
         return replace(clip, video=video.absolute())
+    header = read_header(video)
     # A table may count from 1 without saying so.
-    if clip.frames[0] > 0 and clip.frames[-1] == read_header(video).frames:
+    if clip.frames[0] > 0 and clip.frames[-1] == header.frames:
         clip = replace(clip, first_frame=1)
     arrays = (clip.frames - clip.first_frame, clip.offsets, clip.boxes, clip.scores)
     key = cache.key([video], clip.size, [hashlib.sha256(one.tobytes()).hexdigest() for one in arrays])
     if not (measured := cache.read("pairs", key)):
         with opencv_threads(threads):
-            cache.write("pairs", key, measured := _measured(clip, video, threads))
-    return replace(clip, **measured, fps=read_header(video).fps, video=video.absolute())
+            cache.write("pairs", key, measured := _measured(clip, video, header, threads))
+    return replace(clip, **measured, fps=header.fps, video=video.absolute())
 
 
-def _measured(clip: Clip, video: Path, threads: int) -> dict[str, Any]:
-    numbers, header, survey = clip.frames - clip.first_frame, read_header(video), Survey()
+def _measured(clip: Clip, video: Path, header: Header, threads: int) -> dict[str, Any]:
+    numbers, survey = clip.frames - clip.first_frame, Survey()
     places = {number: place for place, number in enumerate(numbers.tolist())}
     scale = np.divide(picture_size_of(video), clip.extent())
     boxes = clip.boxes * np.tile(scale, 2)
