@@ -99,9 +99,9 @@ def _labels(table: Table, *, has_names: bool) -> NDArray[Any] | None:
     """Numbers need names, unless their column is called label."""
     filled = {one.name: own for one in _LABELS if any(own := table.texts.get(one.name, []))}
     numbers = {name: _whole_numbers(own) for name, own in filled.items()}
-    words = [name for name in filled if np.isnan(numbers[name]).any()] or [*({"label"} & filled.keys())] * (
-        not has_names
-    )
+    words = [name for name in filled if np.isnan(numbers[name]).any()]
+    if not words and "label" in filled and not has_names:
+        words = ["label"]
     return np.array(filled[words[0]], object) if words else next(iter(numbers.values()), None)
 
 

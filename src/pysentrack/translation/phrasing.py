@@ -1,7 +1,7 @@
 """The sentence tracker's facts in a corpus's words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from pysentrack.errors import InputError
@@ -33,7 +33,8 @@ class Phrasing:
                 f"the model's slots are {', '.join(model.slots)}; to word a match it needs one called verb"
             )
         self._known = [set(map(literal, column)) for column in zip(*model.memory.values, strict=True)]
-        self._sentences = [(set(map(literal, own)), lowered(text)) for own, text in self._memories()]
+        pairs = zip(model.memory.values, model.memory.sentences, strict=True)
+        self._sentences = [(set(map(literal, own)), lowered(text)) for own, text in pairs]
         self._names: dict[Words, set[Words]] = {}
 
     def __call__(self, match: Match) -> Match:
@@ -46,9 +47,6 @@ class Phrasing:
         nouns = [literal(one.noun) for one in reading.participants]
         others = {literal(one.word) for one in lexicon.entries if one.category == "noun"}
         return replace(match, sentence=wording) if self._names_only(lowered(wording), nouns, others) else match
-
-    def _memories(self) -> Iterable[tuple[tuple[str, ...], str]]:
-        return zip(self._model.memory.values, self._model.memory.sentences, strict=True)
 
     def _values(self, reading: Reading) -> tuple[str, ...] | None:
         """None unless every participant but the subject has a slot, and the corpus has words for what relates them."""

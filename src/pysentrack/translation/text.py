@@ -52,8 +52,9 @@ def usual_spellings(sentences: Iterable[str]) -> dict[str, str]:
     return {word: spelling for word, spelling in usual.items() if word != spelling}
 
 
-def find(words: Sequence[object], part: Sequence[object], start: int = 0) -> int:
-    """Where the part next stands, or -1. Both must be tuples, or both lists."""
+def find(words: Sequence[object], part: Sequence[object]) -> int:
+    """Where the part first stands, or -1. Both must be tuples, or both lists."""
+    start = 0
     while part and part[0] in words[start:]:
         start = words.index(part[0], start)
         if words[start : start + len(part)] == part:
