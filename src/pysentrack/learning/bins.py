@@ -12,9 +12,8 @@ from scipy.sparse import csr_array
 
 from pysentrack.arrays import Floats
 from pysentrack.errors import InputError
-from pysentrack.lexicon.features import Feature, definitions_for, features_of
-from pysentrack.lexicon.learned_schema import LABEL, STANDING, Method
-from pysentrack.lexicon.syntax import LexiconText
+from pysentrack.lexicon.features import Feature, copy_of, features_of, paper_definitions
+from pysentrack.lexicon.learned_schema import LABEL, Method
 from pysentrack.predicates.formula import bound
 from pysentrack.predicates.program import Slots, program_of
 from pysentrack.tracklets import Noun, SampleIndex
@@ -24,14 +23,16 @@ _MOTION = (
     "stir first_speed second_speed first_rise second_rise first_drift second_drift first_heading second_heading slip"
 )
 _DISPLACEMENT = "parting second_lift first_travel second_travel"
-# The features used by each method, category and number of arguments. They are defined in grammars/features/.
+_STATIC = "gap distance side level foot_level bulk stature usual_side usual_foot_level"
+# The features used by each method, category and number of arguments. They are defined in grammars/measures/, and for
+# the paper's method in grammars/features/paper.lexicon.
 _SEEN: dict[Method, dict[tuple[str, int], str]] = {
     "everyday": {
-        ("verb", 2): f"{_MOTION} {_DISPLACEMENT} {' '.join(STANDING)}",
-        ("verb", 1): "speed rise drift travel lift stretch build",
-        ("preposition", 2): "side level footing gap",
+        ("verb", 2): f"{_MOTION} {_DISPLACEMENT} {_STATIC}",
+        ("verb", 1): "brief_speed brief_rise brief_drift displacement lift stretch build",
+        ("preposition", 2): "side level foot_level gap",
         ("motion preposition", 2): "first_heading parting first_speed gap",
-        ("adverb", 1): "burst first_burst abruptness second_abruptness first_drift first_rise",
+        ("adverb", 1): "peak_speed first_peak_speed suddenness second_suddenness first_drift first_rise",
         ("adjective", 1): "hue saturation brightness scale build",
     },
     "paper": {
@@ -96,10 +97,11 @@ class Bins:
     def __init__(
         self, method: Method, indexes: Sequence[SampleIndex], anything: Noun, entries: Sequence[Entry]
     ) -> None:
-        self.method, self.definitions = method, definitions_for(method)
-        self.features: Mapping[str, Feature] = features_of(LexiconText("the features", "\n".join(self.definitions)))
+        self.method = method
         self.labels = sorted({normalise(label) for index in indexes for label in index.clip.labels})
         names = list(dict.fromkeys(name for entry in entries if entry.category != "noun" for name in self._seen(entry)))
+        self.definitions = paper_definitions() if method == "paper" else copy_of(names)
+        self.features: Mapping[str, Feature] = features_of(tuple(self.definitions))
         self.samples = dict(zip(names, self._sampled(names, indexes, anything), strict=True))
         self.cuts = {
             name: self._cuts(name, values) for name, values in self.samples.items() if np.isfinite(values).any()

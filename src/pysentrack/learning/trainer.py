@@ -167,7 +167,7 @@ class EverydayTrainer:
         """Returns a mask over the word's bins that is 1 for the speed bins which show motion."""
         layout = self.trainer.layouts[entry]
         marks = np.zeros(sum(layout.sizes))
-        for own in (layout.slices[name] for name in layout.names if name in ("stir", "speed")):
+        for own in (layout.slices[name] for name in layout.names if name in ("stir", "brief_speed")):
             marks[own.start + (own.stop - own.start + 2) // 3 : own.stop] = 1
         return marks
 

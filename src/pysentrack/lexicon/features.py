@@ -1,17 +1,18 @@
 """Loads the features that learned words use, and turns tables of per-bin values into formulas."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from importlib.resources import files
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from pysentrack.clip import COLOUR
 from pysentrack.lexicon.definitions import Definitions
-from pysentrack.lexicon.expressions import Box
-from pysentrack.lexicon.learned_schema import Learned, Method
-from pysentrack.lexicon.syntax import LexiconText, parse
+from pysentrack.lexicon.expressions import Box, Function
+from pysentrack.lexicon.learned_schema import Learned
+from pysentrack.lexicon.library import library, with_dependencies
+from pysentrack.lexicon.syntax import LexiconText, built_in_text, parse
 from pysentrack.predicates.automaton import MARKS
-from pysentrack.predicates.formula import Formula, apply, constant
+from pysentrack.predicates.formula import Formula, apply, constant, fields_of
 
 
 class Feature(NamedTuple):
@@ -20,35 +21,66 @@ class Feature(NamedTuple):
     """Phrases that describe the feature's values from low to high, with MARKS as placeholders for the arguments."""
 
 
-def definitions_for(method: Method | Literal["timed"]) -> list[str]:
-    text = files("pysentrack.grammars").joinpath(f"features/{method}.lexicon").read_text(encoding="utf-8")
-    return [line for line in text.splitlines() if line and not line.startswith("#")]
+def library_features(names: Iterable[str] | None = None) -> dict[str, Feature]:
+    """Returns the named features of the library of measures, or all of them."""
+    if names is None:
+        names = (
+            name for (kind, name), (_, tree) in library().items() if kind == "define" and "|" in str(tree.children[2])
+        )
+    wanted, definitions = list(names), Definitions()
+    for source, statement in with_dependencies(("define", name) for name in wanted):
+        definitions.take(source, statement)
+    return _features({name: definitions.functions[name] for name in wanted})
 
 
-def feature_text(lines: Sequence[str]) -> LexiconText:
-    """Returns the features' definitions as a lexicon file. Equal lines give equal texts, which are parsed only once."""
-    return LexiconText("the learned lexicon's features", "\n".join(lines))
+def verb_features(arity: int) -> dict[str, Formula]:
+    """Returns the formula of each feature that a verb with this many participants can be fitted on.
+
+    Colour is left out, since a verb that read it would be refused on every clip that has none.
+    """
+    formulas = {name: feature.formula for name, feature in library_features().items()}
+    return {
+        name: formula
+        for name, formula in formulas.items()
+        if formula.uses < 1 << arity and fields_of([formula]).isdisjoint(COLOUR)
+    }
+
+
+def copy_of(names: Iterable[str]) -> list[str]:
+    """Returns the lines that define some of the library's features and all that they use, for a lexicon to store."""
+    statements = with_dependencies(("define", name) for name in names)
+    return [source.excerpt(statement) for source, statement in statements]
+
+
+def paper_definitions() -> list[str]:
+    """Returns the lines that define the features of the paper's learner, which count pixels and frames."""
+    return [line for line in built_in_text("features/paper.lexicon").text.splitlines() if line and line[0] != "#"]
 
 
 def features_in(learned: Learned) -> dict[str, Feature]:
-    return features_of(feature_text(learned.features))
+    return features_of(tuple(learned.features))
 
 
 @lru_cache(maxsize=8)
-def features_of(source: LexiconText) -> dict[str, Feature]:
-    """Returns the features in a text. A feature is a numeric definition that has a description."""
-    definitions, found = Definitions(), {}
+def features_of(lines: tuple[str, ...]) -> dict[str, Feature]:
+    """Returns the features that some lines of a lexicon file define."""
+    source, definitions = LexiconText("the learned lexicon's features", "\n".join(lines)), Definitions()
     for statement in parse(source):
-        if statement.data != "define":
-            raise source.error(statement, "only `define` may stand among features")
+        if statement.data not in ("define", "constant", "noun", "nouns_of"):
+            raise source.error(statement, "only `define`, `constant` and nouns may stand among features")
         definitions.take(source, statement)
-    for name, function in definitions.functions.items():
-        if function.description and len(function.parameters) <= len(MARKS):
-            value = function(*map(Box, range(len(function.parameters))))
+    return _features(definitions.functions)
+
+
+def _features(functions: Mapping[str, Function]) -> dict[str, Feature]:
+    """Returns those of the functions that are features: numbers of one or two boxes, with a description."""
+    found = {}
+    for name, function in functions.items():
+        places = range(len(function.parameters))
+        if function.description and len(places) <= len(MARKS):
+            value = function(*map(Box, places))
             if isinstance(value, Formula):
-                found[name] = Feature(
-                    value, tuple(re.split(r"\s*\|\s*", function.marked(range(len(function.parameters)))))
-                )
+                found[name] = Feature(value, tuple(re.split(r"\s*\|\s*", function.marked(places))))
     return found
 
 

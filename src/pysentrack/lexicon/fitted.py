@@ -7,7 +7,7 @@ from importlib.resources import files
 import msgspec
 
 from pysentrack.lexicon.definitions import Definitions
-from pysentrack.lexicon.features import definitions_for, feature_text, features_of
+from pysentrack.lexicon.features import library_features
 from pysentrack.lexicon.learned import LAPSE_STEPS, condition_of
 from pysentrack.lexicon.learned_schema import Learned
 from pysentrack.lexicon.syntax import LexiconText, parse
@@ -19,7 +19,7 @@ class FittedVerbs(msgspec.Struct):
     version: int
     credit: str
     verbs: list[Learned]
-    """One record for each verb. Its `features` are left empty, since they are in grammars/features/timed.lexicon."""
+    """One record for each verb. Its `features` are left empty, since they are in grammars/measures/."""
 
 
 @cache
@@ -33,7 +33,7 @@ def define_fitted(definitions: Definitions, verbs: Sequence[Learned]) -> None:
 
     The pattern matches where the verb's classifier and `condition` both hold for at least the verb's minimum duration.
     """
-    features = features_of(feature_text(definitions_for("timed")))
+    features = library_features({"gap", *(name for learned in verbs for name in learned.cuts)})
     for learned in verbs:
         (model,) = learned.words
         name, (state,) = model.listed.word.replace(" ", "_"), model.states

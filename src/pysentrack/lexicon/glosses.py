@@ -5,10 +5,15 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from pysentrack.lexicon.features import Feature
-from pysentrack.lexicon.learned_schema import LABEL, STANDING, Learned, LearnedState, Model
+from pysentrack.lexicon.learned_schema import LABEL, Learned, LearnedState, Model
 from pysentrack.predicates.automaton import MARKS
 
 _MOST_PHRASES = 3
+_STATIC = {
+    *("gap", "distance", "side", "level", "bulk", "stature", "usual_side", "foot_height", "foot_level"),
+    *("usual_foot_level", "footing", "usual_footing"),
+}
+"""The features of a pair that describe size and position but not motion. Stored lexicons may have the last two."""
 _OF_A_STANDING_FACT = 0.2
 """The weight of a static feature (size or position) relative to a motion feature, when choosing what to mention."""
 _LEAST_DIVERGENCE = 0.2
@@ -45,11 +50,16 @@ def phase_names(states: Sequence[LearnedState]) -> list[str]:
     ]
 
 
-def phrase(
-    feature: Feature, cuts: Sequence[float], chances: Sequence[float], background: Sequence[float]
-) -> str | None:
+def phrase(feature: Feature, name: str, state: LearnedState, learned: Learned) -> str | None:
     """Returns the phrase whose bins gained most probability over the background, or None if none clearly did."""
-    gains, phrases = np.subtract(chances, background), feature.phrases
+    cuts, gains, phrases = (
+        learned.cuts[name],
+        np.subtract(state.outputs[name], learned.background[name]),
+        feature.phrases,
+    )
+    if learned.words[0].own_scores:
+        # Timed examples put the bin edges anywhere, so only the phrases for the lowest and highest values apply.
+        phrases = phrases[0], phrases[-1]
     if len(phrases) != len(gains):
         # A signed feature has a bin edge at 0, and the bin on each side of it counts as neutral.
         borders = [cuts.index(0), cuts.index(0) + 2] if len(phrases) == 3 and 0 in cuts else [max(len(gains) // 3, 1)]
@@ -67,7 +77,7 @@ def divergence(chances: Sequence[float], others: Sequence[float]) -> float:
 def informative_features(state: LearnedState, learned: Learned) -> list[str]:
     """Returns a state's feature names, starting with those that best distinguish it from the background."""
     return sorted(
-        state.outputs, key=lambda name: -_worth(state, name, learned) * (_OF_A_STANDING_FACT if name in STANDING else 1)
+        state.outputs, key=lambda name: -_worth(state, name, learned) * (_OF_A_STANDING_FACT if name in _STATIC else 1)
     )
 
 
@@ -79,7 +89,7 @@ def _worth(state: LearnedState, name: str, learned: Learned) -> float:
 
 def _of_state(state: LearnedState, learned: Learned, features: Mapping[str, Feature]) -> str:
     phrases = (
-        phrase(features[name], learned.cuts[name], state.outputs[name], learned.background[name])
+        phrase(features[name], name, state, learned)
         for name in informative_features(state, learned)
         if divergence(state.outputs[name], learned.background[name]) > _LEAST_DIVERGENCE
     )

@@ -141,7 +141,7 @@ def condition_of(state: LearnedState, learned: Learned, features: dict[str, Feat
         if name not in telling:
             continue
         usual = float(np.dot(weights, state.outputs[name]))
-        phrase = glosses.phrase(features[name], learned.cuts[name], state.outputs[name], learned.background[name])
+        phrase = glosses.phrase(features[name], name, state, learned)
         requirements.append(
             Requirement(
                 f"that {phrase or 'they do as in its examples'}", _margin(apply("subtract", terms[-1], constant(usual)))

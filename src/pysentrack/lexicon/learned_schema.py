@@ -12,8 +12,6 @@ Method = Literal["everyday", "paper"]
 Chances = list[Annotated[float, Meta(ge=0, le=1)]]
 LABEL = "label"
 """The name of a noun's only feature, the detector's label."""
-STANDING = ("gap", "distance", "side", "level", "footing", "bulk", "stature", "usual_side", "usual_footing")
-"""The static features of a pair of boxes, which describe size and position but not motion."""
 
 
 class Listed(Struct, frozen=True, omit_defaults=True):

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from itertools import filterfalse
 from pathlib import Path
 from typing import cast
@@ -16,14 +15,15 @@ from pysentrack.lexicon.fitted import built_in_verbs, define_fitted
 from pysentrack.lexicon.learned import extended
 from pysentrack.lexicon.learned_schema import Learned
 from pysentrack.lexicon.lexicon import Lexicon
+from pysentrack.lexicon.library import library, library_texts, with_dependencies
 from pysentrack.lexicon.storage import Recipe, Text
-from pysentrack.lexicon.syntax import LexiconText, Tree, parse, unquoted
+from pysentrack.lexicon.syntax import LexiconText, Tree, built_in_text, parse, unquoted
 from pysentrack.system.files import PathLike, read_text
 
 LexiconSource = Lexicon | PathLike | None
 
-_EVERYDAY_FILES = ("nouns", "measures", "verbs", "zones", "modifiers", "ground", "vehicles", "people", "fitted")
-BUILT_IN = {"everyday": tuple(f"everyday/{part}" for part in _EVERYDAY_FILES), "paper": ("paper",)}
+_EVERYDAY_FILES = ("verbs", "zones", "modifiers", "ground", "vehicles", "people", "fitted")
+BUILT_IN = {"everyday": tuple(f"everyday/{part}.lexicon" for part in _EVERYDAY_FILES), "paper": ("paper.lexicon",)}
 
 
 def load_lexicon(source: LexiconSource = None) -> Lexicon:
@@ -81,21 +81,18 @@ def _stored(name: str, text: str) -> Lexicon:
     return lexicon
 
 
-@cache
 def built_in_sources(name: str) -> tuple[LexiconText, ...]:
-    folder = files("pysentrack.grammars")
-    return tuple(
-        LexiconText(f"{part}.lexicon", folder.joinpath(f"{part}.lexicon").read_text(encoding="utf-8"))
-        for part in BUILT_IN.get(name, ())
-    )
+    return (*(library_texts() if name == "everyday" else ()), *map(built_in_text, BUILT_IN.get(name, ())))
 
 
 def built_in_definitions(name: str, fitted: Sequence[Learned] | None = None) -> Definitions:
     """Executes a built-in lexicon's files. `fitted` takes the place of the stored parameters of its fitted verbs."""
     definitions = Definitions()
     if name == "everyday":
+        for source, statement in with_dependencies(library()):
+            definitions.take(source, statement)
         define_fitted(definitions, built_in_verbs() if fitted is None else fitted)
-    for source in built_in_sources(name):
+    for source in map(built_in_text, BUILT_IN.get(name, ())):
         for statement in filterfalse(_is_extends, parse(source)):
             definitions.take(source, statement)
     return definitions

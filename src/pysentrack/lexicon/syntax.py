@@ -54,7 +54,13 @@ class LexiconText:
         return " ".join(self.text[tree.meta.start_pos : tree.meta.end_pos].split())
 
 
-@lru_cache(maxsize=32)
+@cache
+def built_in_text(path: str) -> LexiconText:
+    """Reads a file of grammars/, such as "everyday/verbs.lexicon"."""
+    return LexiconText(path, files("pysentrack.grammars").joinpath(path).read_text(encoding="utf-8"))
+
+
+@lru_cache(maxsize=64)
 def parse(source: LexiconText) -> list[Any]:
     try:
         return _parser().parse(source.text).children

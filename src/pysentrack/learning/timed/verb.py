@@ -13,7 +13,7 @@ from pysentrack.learning.timed import stumps
 from pysentrack.learning.timed.steps import Candidates, StepTable, TimedExample, step_table
 from pysentrack.learning.timed.thresholds import Setting, best_setting, scores_of
 from pysentrack.lexicon import Lexicon
-from pysentrack.lexicon.features import definitions_for, feature_text, features_of
+from pysentrack.lexicon.features import copy_of, verb_features
 from pysentrack.lexicon.learned_schema import Learned, LearnedState, Listed, Model, Scores
 
 _FOLDS = 3
@@ -42,7 +42,7 @@ def fit_verb(
     seed: int = 0,
     groups: Sequence[Hashable] | None = None,
 ) -> FittedVerb:
-    """Fits a verb whose one phase is an additive classifier of the features in grammars/features/timed.lexicon.
+    """Fits a verb whose one phase is an additive classifier of the features in grammars/measures/.
 
     Args:
         listed: The verb.
@@ -53,9 +53,7 @@ def fit_verb(
         seed: For the choice of negatives.
         groups: For each clip, a name such as its scene. Each is held out in turn. By default there are three folds.
     """
-    definitions, random = definitions_for("timed"), np.random.default_rng(seed)
-    every = features_of(feature_text(definitions))
-    features = {name: feature.formula for name, feature in every.items() if feature.formula.uses < 1 << listed.arity}
+    features, random = verb_features(listed.arity), np.random.default_rng(seed)
     table = step_table(clips, examples, candidates, features, lexicon, random)
     if not table.is_inside.any():
         raise InputError(f'no example of "{listed.word}" has its participants in view; check the times and the ids')
@@ -84,7 +82,7 @@ def fit_verb(
             words=[model],
             unlearned=[],
             labels=[],
-            features=definitions,
+            features=copy_of([*cuts, "gap"] if state.reach else cuts),
             cuts=cuts,
             background=background,
             curves={},
