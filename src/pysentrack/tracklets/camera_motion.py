@@ -42,6 +42,8 @@ class OwnMotion(NamedTuple):
     """(4, samples) boxes of the same size, which move along their tracklets only as their objects do."""
     camera_speeds: Singles
     """The speed that the camera alone gives each box, in box sizes a second."""
+    pans: Singles
+    """The part of its speed to the right, in pixels a second, that is shared by the scene and is not growth."""
     resized: Array
     """The samples that the camera makes grow or shrink."""
     loomings: Array
@@ -51,8 +53,8 @@ class OwnMotion(NamedTuple):
 def own_motion(index: "TrackletIndex") -> OwnMotion:
     """Returns the camera-compensated motion, cached per index. With a fixed camera, the boxes are unchanged."""
     if "own motion" not in index.memo:
-        none = np.zeros(0, np.int32)
-        motion = OwnMotion(index.sides, np.zeros(index.bounds[-1], np.float32), none, none)
+        none, zeros = np.zeros(0, np.int32), np.zeros(index.bounds[-1], np.float32)
+        motion = OwnMotion(index.sides, zeros, zeros, none, none)
         if (moves := camera_moves(index)).any():
             samples = np.flatnonzero(moves[index.steps[: index.zones_start]])
             motion = _without_camera(index, samples) if len(samples) else motion
@@ -89,6 +91,7 @@ def _without_camera(index: "TrackletIndex", samples: Array) -> OwnMotion:
     loomings = _beyond(growths - by_camera, 2 * _GROWTH_NOISE) * is_whole * focal_length(index) / sizes
 
     flows, own = np.zeros_like(velocities), np.zeros_like(velocities)
+    shifts = np.zeros(centres.shape, np.float32)
     for axis in (0, 1):
         # As the camera advances, a box drifts away from the focus of expansion at the rate at which it grows.
         spread = by_camera * from_centre(index, centres[axis, samples], axis, samples)
@@ -96,7 +99,7 @@ def _without_camera(index: "TrackletIndex", samples: Array) -> OwnMotion:
         shift *= is_agreed
         error = _SHIFT_ERROR * np.abs(shift) + _SPREAD_ERROR * np.abs(spread)
         error += np.abs(by_camera) * _AIM_ERROR[axis] * index.tracklets.extent[axis]
-        flows[axis] = spread + shift
+        flows[axis], shifts[axis, samples] = spread + shift, shift
         own[axis] = _beyond(velocities[axis] - flows[axis], error)
     # The growth of a box that is cut off is unknown, and so is its drift.
     own *= is_whole | ~is_zoomed
@@ -107,7 +110,7 @@ def _without_camera(index: "TrackletIndex", samples: Array) -> OwnMotion:
     stretch = flows[0] * from_centre(index, centres[0, samples], 0, samples) / focal_length(index) ** 2
     is_resized = is_zoomed | (np.abs(stretch) > _GROWTH_NOISE / 2)
     sides = _moved_at(index, centres, samples, own)
-    return OwnMotion(sides, camera_speeds, samples[is_resized], (loomings * is_zoomed)[is_resized])
+    return OwnMotion(sides, camera_speeds, shifts[0], samples[is_resized], (loomings * is_zoomed)[is_resized])
 
 
 def _beyond(values: Array, error: Array | float) -> Array:

@@ -22,9 +22,14 @@ _CUSP = np.radians(110)
 
 def slope(index: SampleIndex, *sides: str) -> Array:
     """Returns the velocity of the midpoint of two box sides, in pixels a second, without the camera's motion."""
+    return rate(index, (index.column(sides[0]) + index.column(sides[1])) / 2)
+
+
+def rate(index: SampleIndex, values: Array) -> Array:
+    """Returns the change in a second of a value that each sample has."""
     firsts, lasts = index.each(index.bounds[:-1]), index.each(index.bounds[1:] - 1)
     starts = np.maximum(np.minimum(np.arange(len(firsts)) - _BASELINE // 2, lasts - _BASELINE), firsts)
-    ends, values = np.minimum(starts + _BASELINE, lasts), (index.column(sides[0]) + index.column(sides[1])) / 2
+    ends = np.minimum(starts + _BASELINE, lasts)
     return np.asarray((values[ends] - values[starts]) / (STEP * np.maximum(ends - starts, 1)))
 
 

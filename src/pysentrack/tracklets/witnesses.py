@@ -59,8 +59,15 @@ def witness_weights(index: "TrackletIndex") -> Floats:
 def camera_moves(index: "TrackletIndex") -> Flags:
     """For each step, whether the user or the boxes say that the camera moves."""
     if index.clip.camera_mode:
+        return camera_travels(index)
+    return _widened(_fixtures_move(index), _MARGIN) | camera_travels(index)
+
+
+def camera_travels(index: "TrackletIndex") -> Flags:
+    """For each step, whether the user says that the camera moves, or the boxes show that it drives in traffic."""
+    if index.clip.camera_mode:
         return np.full(len(index.times), index.clip.camera_mode == "moving")
-    return _widened(_fixtures_move(index), _MARGIN) | _widened(_drives(index), _DRIVING_MARGIN)
+    return _widened(_drives(index), _DRIVING_MARGIN)
 
 
 def _widened(is_marked: Flags, steps: int) -> Flags:
