@@ -12,8 +12,9 @@ from scipy.sparse import csr_array
 
 from pysentrack.arrays import Floats
 from pysentrack.errors import InputError
-from pysentrack.lexicon.features import Feature, copy_of, features_of, paper_definitions
+from pysentrack.lexicon.features import Feature, features_of, paper_definitions
 from pysentrack.lexicon.learned_schema import LABEL, Method
+from pysentrack.lexicon.library import copy_of
 from pysentrack.predicates.formula import bound
 from pysentrack.predicates.program import Slots, program_of
 from pysentrack.tracklets import Noun, SampleIndex

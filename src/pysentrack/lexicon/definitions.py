@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 from typing import Any, cast, get_args
 
@@ -9,10 +10,12 @@ import lark
 
 from pysentrack.errors import InputError
 from pysentrack.lexicon.expressions import Box, Function, Scope, Value
+from pysentrack.lexicon.lazy import Deferred, LazyMap
 from pysentrack.lexicon.lexicon import Lexicon, Meaning, usual_interest
+from pysentrack.lexicon.outline import Statement, roles_of
 from pysentrack.lexicon.regime import EVERYDAY, PAPER
 from pysentrack.lexicon.storage import Recipe
-from pysentrack.lexicon.syntax import LexiconText, Tree, unquoted
+from pysentrack.lexicon.syntax import LexiconText, Tree, parse, unquoted
 from pysentrack.predicates.automaton import (
     MOST_STATES,
     Automaton,
@@ -27,21 +30,22 @@ from pysentrack.predicates.automaton import (
 )
 from pysentrack.predicates.formula import Formula, constant
 from pysentrack.tracklets import Noun, Zone
-from pysentrack.vocabulary import ARITIES, ROLES, Category, Entry, Role, normalise, usual_roles
+from pysentrack.vocabulary import ARITIES, ROLES, Category, Entry, normalise
 
 
 class Definitions:
     """Accumulates the constants, functions and words that statements define.
 
     `take` passes each statement to the method named after its rule in grammars/definitions.lark. Redefining a name
-    affects only later statements: words that were already defined keep their meaning.
+    affects only later statements: words that were already defined keep their meaning. `defer` does the same for a
+    built-in statement, but puts off the work until something uses the result.
     """
 
     def __init__(self) -> None:
         self.values: dict[str, Value] = {}
-        self.functions: dict[str, Function] = {}
-        self._nouns: dict[str, Noun] = {}
-        self._words: dict[tuple[str, str, int], tuple[Entry, Meaning | Noun]] = {}
+        self.functions = LazyMap[str, Function]()
+        self._nouns = LazyMap[str, Noun]()
+        self._words: dict[tuple[str, str, int], tuple[Entry, Meaning | Noun | Deferred[Meaning | Noun]]] = {}
         self._field_lines: dict[str, str] = {}
         self._regime = EVERYDAY
         self._source = LexiconText("", "")
@@ -57,6 +61,37 @@ class Definitions:
         except RecursionError:
             raise source.error(statement, "the definition is nested too deeply; simplify it") from None
 
+    def defer(self, statement: Statement, sees_later: bool = False) -> None:
+        """Defines a statement's function or words, to be compiled on first use. Any other statement is executed now.
+
+        With `sees_later`, the statement may also use what is defined here after it.
+        """
+        if statement.keyword != "define" and not statement.entries:
+            self.take(statement.source, statement.tree())
+            return
+        compiled = Deferred(partial((self if sees_later else self.copy()).after, statement.source))
+        if name := statement.name:
+            self.functions[name] = Deferred(lambda: compiled.value.functions[name])
+        for entry in statement.entries:
+            meaning: Deferred[Any] = Deferred(partial(lambda sense: compiled.value._words[sense][1], entry.sense))
+            self._words[entry.sense] = entry, meaning
+            if entry.category == "noun":
+                self._nouns[entry.word] = meaning
+
+    def copy(self) -> "Definitions":
+        twin = Definitions()
+        twin.values, twin.functions, twin._nouns = dict(self.values), self.functions.copy(), self._nouns.copy()
+        twin._words, twin._field_lines, twin._regime = dict(self._words), dict(self._field_lines), self._regime
+        return twin
+
+    def after(self, source: LexiconText) -> "Definitions":
+        """Returns a copy that has also executed the statements of a text."""
+        twin = self.copy()
+        for statement in parse(source):
+            if statement.data != "extends":
+                twin.take(source, statement)
+        return twin
+
     def lexicon(self, name: str, recipe: Recipe) -> Lexicon:
         detection, coherence, affinity, same = (
             self._special(name, *one)
@@ -69,7 +104,7 @@ class Definitions:
         )
         return Lexicon(
             name,
-            dict(self._words.values()),
+            LazyMap(self._words.values()),
             detection,
             coherence,
             affinity,
@@ -90,7 +125,7 @@ class Definitions:
 
     def _scope(self, body: Tree, parameters: Sequence[str] = ()) -> Scope:
         scope = Scope(
-            self._source, dict(self.values), dict(self.functions), dict(self._nouns), self._regime is EVERYDAY
+            self._source, dict(self.values), self.functions.copy(), self._nouns.copy(), self._regime is EVERYDAY
         )
         scope.check_names(body, parameters)
         for field in (cast(lark.Token, tree.children[1]) for tree in body.find_data("field")):
@@ -175,19 +210,16 @@ class Definitions:
         if len(names) - sees_verb not in ARITIES[category]:
             allowed = " or ".join(map(str, sorted(ARITIES[category])))
             raise self._source.error(statement, f"{name} has {len(names)} parameters; every {category} has {allowed}")
-        for role in (role for one in declared for role in one[1:] if role not in ROLES):
-            raise self._source.unknown(role, "role", ROLES)
-        usual = usual_roles(category, len(names) - sees_verb)
-        roles = tuple(
-            cast(tuple[Role, ...], tuple(map(str, one[1:]))) or own for one, own in zip(declared, usual, strict=False)
-        )
+        if unknown := [role for one in declared for role in one[1:] if role not in ROLES]:
+            raise self._source.unknown(unknown[0], "role", ROLES)
+        roles = roles_of(category, declared)
         chosen = {
             str(one.data): cast(lark.Token, one.children[0])
             for one in attributes
             if one.data in ("mover", "once_per", "takes")
         }
-        for stranger in (token for token in chosen.values() if token not in names):
-            raise self._source.unknown(stranger, "parameter", names)
+        if unknown := [token for token in chosen.values() if token not in names]:
+            raise self._source.unknown(unknown[0], "parameter", names)
         places = {attribute: names.index(token) for attribute, token in chosen.items()}
 
         scope = self._scope(body, names).within({one: Box(place) for place, one in enumerate(names)})

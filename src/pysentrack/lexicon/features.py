@@ -9,7 +9,7 @@ from pysentrack.clip import COLOUR
 from pysentrack.lexicon.definitions import Definitions
 from pysentrack.lexicon.expressions import Box, Function
 from pysentrack.lexicon.learned_schema import Learned
-from pysentrack.lexicon.library import library, with_dependencies
+from pysentrack.lexicon.library import library
 from pysentrack.lexicon.syntax import LexiconText, built_in_text, parse
 from pysentrack.predicates.automaton import MARKS
 from pysentrack.predicates.formula import Formula, apply, constant, fields_of
@@ -23,14 +23,10 @@ class Feature(NamedTuple):
 
 def library_features(names: Iterable[str] | None = None) -> dict[str, Feature]:
     """Returns the named features of the library of measures, or all of them."""
+    functions = library().functions
     if names is None:
-        names = (
-            name for (kind, name), (_, tree) in library().items() if kind == "define" and "|" in str(tree.children[2])
-        )
-    wanted, definitions = list(names), Definitions()
-    for source, statement in with_dependencies(("define", name) for name in wanted):
-        definitions.take(source, statement)
-    return _features({name: definitions.functions[name] for name in wanted})
+        names = (name for name, function in functions.items() if "|" in (function.description or ""))
+    return _features({name: functions[name] for name in names})
 
 
 def verb_features(arity: int) -> dict[str, Formula]:
@@ -44,12 +40,6 @@ def verb_features(arity: int) -> dict[str, Formula]:
         for name, formula in formulas.items()
         if formula.uses < 1 << arity and fields_of([formula]).isdisjoint(COLOUR)
     }
-
-
-def copy_of(names: Iterable[str]) -> list[str]:
-    """Returns the lines that define some of the library's features and all that they use, for a lexicon to store."""
-    statements = with_dependencies(("define", name) for name in names)
-    return [source.excerpt(statement) for source, statement in statements]
 
 
 def paper_definitions() -> list[str]:

@@ -1,16 +1,18 @@
 """The patterns of built-in verbs that were fitted to people's labels. benchmarks/fit_words.py makes them."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 
 import msgspec
 
 from pysentrack.lexicon.definitions import Definitions
+from pysentrack.lexicon.expressions import Function
 from pysentrack.lexicon.features import library_features
+from pysentrack.lexicon.lazy import Deferred
 from pysentrack.lexicon.learned import LAPSE_STEPS, condition_of
 from pysentrack.lexicon.learned_schema import Learned
-from pysentrack.lexicon.syntax import LexiconText, parse
+from pysentrack.lexicon.syntax import LexiconText
 
 
 class FittedVerbs(msgspec.Struct):
@@ -33,11 +35,13 @@ def define_fitted(definitions: Definitions, verbs: Sequence[Learned]) -> None:
 
     The pattern matches where the verb's classifier and `condition` both hold for at least the verb's minimum duration.
     """
-    features = library_features({"gap", *(name for learned in verbs for name in learned.cuts)})
     for learned in verbs:
-        (model,) = learned.words
-        name, (state,) = model.listed.word.replace(" ", "_"), model.states
-        definitions.values[f"odds_of_{name}"] = condition_of(state, learned, features)
-        pattern = f"(condition and odds_of_{name}){{{state.steps},}} bridging {LAPSE_STEPS}"
-        source = LexiconText("the fitted verbs", f"define fitted_{name}(condition) = {pattern}")
-        definitions.take(source, *parse(source))
+        name = "fitted_" + learned.words[0].listed.word.replace(" ", "_")
+        definitions.functions[name] = Deferred(partial(_pattern, learned))
+
+
+def _pattern(learned: Learned) -> Function:
+    (state,), definitions = learned.words[0].states, Definitions()
+    definitions.values["odds"] = condition_of(state, learned, library_features(["gap", *learned.cuts]))
+    text = f"define fitted(condition) = (condition and odds){{{state.steps},}} bridging {LAPSE_STEPS}"
+    return definitions.after(LexiconText("the fitted verbs", text)).functions["fitted"]

@@ -48,8 +48,10 @@ _OF_A_TAUGHT_VERB = 10
 def extended(base: Lexicon, learned: Learned) -> Lexicon:
     """Returns `base` with the learned words added, or with only the learned words if they were learned alone."""
     features = features_in(learned)
-    for name in sorted(learned.cuts.keys() - features.keys()):
-        raise InputError(f"{base.name} is damaged: it does not define the feature {name}; restore it or learn it again")
+    if missing := learned.cuts.keys() - features.keys():
+        raise InputError(
+            f"{base.name} is damaged: it does not define the feature {min(missing)}; restore it or learn it again"
+        )
     meaning_of = _graded_meaning if learned.method == "paper" else _sharp_meaning
     meanings = {
         model.listed.entry(glosses.gloss(model, learned, features)): meaning_of(model, learned, features)

@@ -8,6 +8,7 @@ from typing import Self
 from pysentrack.arrays import Floats
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
+from pysentrack.lexicon.lazy import LazyMap
 from pysentrack.lexicon.learned_schema import Calibration
 from pysentrack.lexicon.regime import Regime
 from pysentrack.lexicon.storage import Recipe, write
@@ -75,7 +76,8 @@ class Lexicon:
     """
 
     name: str
-    meanings: Mapping[Entry, Meaning | Noun]
+    meanings: LazyMap[Entry, Meaning | Noun]
+    """A built-in word is compiled when its meaning is first looked up, so avoid going through all the values."""
     detection: Formula
     """The log score of choosing a box in a step."""
     coherence: Formula
@@ -103,7 +105,9 @@ class Lexicon:
 
     @cached_property
     def zones(self) -> tuple[Zone, ...]:
-        return tuple(meaning.zone for meaning in self.meanings.values() if isinstance(meaning, Noun) and meaning.zone)
+        # A zone is never deferred.
+        stored = self.meanings.stored.values()
+        return tuple(meaning.zone for meaning in stored if isinstance(meaning, Noun) and meaning.zone)
 
     def index_of(self, clip: Clip, threads: int = 1) -> SampleIndex:
         """Returns the clip's samples under this lexicon's regime and zones. The index is cached with the clip."""
@@ -138,18 +142,21 @@ class Lexicon:
             return self
         taken = {entry.sense for entry in (*meanings, *unlearned)}
         kept = {
-            entry: meaning for entry, meaning in self.meanings.items() if entry.sense not in taken or entry in meanings
+            entry: meaning
+            for entry, meaning in self.meanings.stored.items()
+            if entry.sense not in taken or entry in meanings
         }
         idle = (*(entry for entry in self.unlearned if entry.sense not in taken), *unlearned)
-        return replace(self, meanings={**kept, **meanings}, unlearned=idle)
+        return replace(self, meanings=LazyMap({**kept, **meanings}), unlearned=idle)
 
     def without_words(self) -> Self:
-        return replace(self, meanings={}, unlearned=())
+        return replace(self, meanings=LazyMap(), unlearned=())
 
     def require_learned(self, entries: Iterable[Entry]) -> None:
-        for entry in (entry for entry in entries if entry in self.unlearned):
+        if unlearned := [entry for entry in entries if entry in self.unlearned]:
             raise InputError(
-                f'"{entry.word}" has no meaning in {self.name}, since no caption used it; learn with some that do'
+                f'"{unlearned[0].word}" has no meaning in {self.name}, since no caption used it; '
+                "learn with some that do"
             )
 
     def __repr__(self) -> str:

@@ -6,58 +6,60 @@ from importlib.resources import files
 
 import lark
 
-from pysentrack.lexicon.syntax import LexiconText, Tree, built_in_text, parse
+from pysentrack.lexicon.definitions import Definitions
+from pysentrack.lexicon.outline import Statement, outline
+from pysentrack.lexicon.syntax import Tree
 from pysentrack.vocabulary import normalise
 
-Name = tuple[str, str]
+_NOUNS = "everyday/nouns.lexicon"
+
+_Name = tuple[str, str]
 """A kind of name and the name itself, as in ("define", "gap") or ("noun", "person")."""
-Statement = tuple[LexiconText, Tree]
 
 
 @cache
-def library_texts() -> tuple[LexiconText, ...]:
-    """Returns the built-in nouns, which measures may test for, and then every file of measures."""
+def library_paths() -> tuple[str, ...]:
+    """Returns the file of built-in nouns, which measures may test for, and then every file of measures."""
     names = sorted(file.name for file in files("pysentrack.grammars").joinpath("measures").iterdir())
-    measures = (f"measures/{name}" for name in names if name.endswith(".lexicon"))
-    return tuple(map(built_in_text, ("everyday/nouns.lexicon", *measures)))
+    return (_NOUNS, *(f"measures/{name}" for name in names if name.endswith(".lexicon")))
 
 
 @cache
-def library() -> dict[Name, Statement]:
-    found: dict[Name, Statement] = {}
-    for source in library_texts():
-        for statement in parse(source):
-            for name in _defined_by(statement):
-                if name in found and name[0] != "noun":
-                    raise source.error(statement, f"{found[name][0].name} defines {name[1]} too; rename one")
-                found[name] = source, statement
-    return found
+def library() -> Definitions:
+    """Returns the nouns and the measures. The result is shared, so copy it before adding to it."""
+    definitions = Definitions()
+    for statement in outline(_NOUNS):
+        definitions.defer(statement)
+    for statement in (statement for path in library_paths()[1:] for statement in outline(path)):
+        # A measure sees the whole library, so the order of the files does not matter.
+        definitions.defer(statement, sees_later=True)
+    return definitions
 
 
-def with_dependencies(names: Iterable[Name]) -> list[Statement]:
-    """Returns the statements that define these names and all that they use, each after those that it uses."""
-    statements, done = list[Statement](), set[int]()
+def copy_of(functions: Iterable[str]) -> list[str]:
+    """Returns lines that define some of the library's functions and all that they use, for a lexicon to store."""
+    lines: dict[Statement, str] = {}
 
-    def add(name: Name) -> None:
-        if name in library() and id(statement := library()[name][1]) not in done:
-            done.add(id(statement))
-            for used in _used_by(statement):
+    def add(name: _Name) -> None:
+        if (statement := _statements().get(name)) and statement not in lines:
+            tree = statement.tree()
+            for used in _used_by(tree):
                 add(used)
-            statements.append(library()[name])
+            lines[statement] = statement.source.excerpt(tree)
 
-    for name in names:
-        add(name)
-    return statements
-
-
-def _defined_by(statement: Tree) -> list[Name]:
-    if statement.data in ("define", "constant"):
-        return [(str(statement.data), str(statement.children[0]))]
-    words = statement.children if statement.data == "nouns_of" else statement.children[: statement.data == "noun"]
-    return [("noun", normalise(str(word))) for word in words]
+    for function in functions:
+        add(("define", function))
+    return list(lines.values())
 
 
-def _used_by(statement: Tree) -> Iterator[Name]:
+@cache
+def _statements() -> dict[_Name, Statement]:
+    statements = [statement for path in library_paths() for statement in outline(path)]
+    nouns = {("noun", entry.word): statement for statement in statements for entry in statement.entries}
+    return nouns | {(statement.keyword, statement.name): statement for statement in statements if statement.name}
+
+
+def _used_by(statement: Tree) -> Iterator[_Name]:
     for tree in statement.iter_subtrees_topdown():
         if tree.data in ("call", "name"):
             yield "define" if tree.data == "call" else "constant", str(tree.children[0])

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import filterfalse
 from pathlib import Path
 from typing import cast
 
@@ -15,7 +14,8 @@ from pysentrack.lexicon.fitted import built_in_verbs, define_fitted
 from pysentrack.lexicon.learned import extended
 from pysentrack.lexicon.learned_schema import Learned
 from pysentrack.lexicon.lexicon import Lexicon
-from pysentrack.lexicon.library import library, library_texts, with_dependencies
+from pysentrack.lexicon.library import library, library_paths
+from pysentrack.lexicon.outline import outline
 from pysentrack.lexicon.storage import Recipe, Text
 from pysentrack.lexicon.syntax import LexiconText, Tree, built_in_text, parse, unquoted
 from pysentrack.system.files import PathLike, read_text
@@ -82,19 +82,20 @@ def _stored(name: str, text: str) -> Lexicon:
 
 
 def built_in_sources(name: str) -> tuple[LexiconText, ...]:
-    return (*(library_texts() if name == "everyday" else ()), *map(built_in_text, BUILT_IN.get(name, ())))
+    return tuple(map(built_in_text, (*(library_paths() if name == "everyday" else ()), *BUILT_IN.get(name, ()))))
 
 
 def built_in_definitions(name: str, fitted: Sequence[Learned] | None = None) -> Definitions:
-    """Executes a built-in lexicon's files. `fitted` takes the place of the stored parameters of its fitted verbs."""
-    definitions = Definitions()
+    """Defines a built-in lexicon's words, which are compiled on first use.
+
+    `fitted` takes the place of the stored parameters of its fitted verbs.
+    """
+    definitions = library().copy() if name == "everyday" else Definitions()
     if name == "everyday":
-        for source, statement in with_dependencies(library()):
-            definitions.take(source, statement)
         define_fitted(definitions, built_in_verbs() if fitted is None else fitted)
-    for source in map(built_in_text, BUILT_IN.get(name, ())):
-        for statement in filterfalse(_is_extends, parse(source)):
-            definitions.take(source, statement)
+    for statement in (statement for path in BUILT_IN.get(name, ()) for statement in outline(path)):
+        if statement.keyword != "extends":
+            definitions.defer(statement)
     return definitions
 
 
@@ -102,8 +103,8 @@ def _lineage(path: Path, children: tuple[Path, ...]) -> tuple[str, tuple[Lexicon
     """Follows a file's chain of `extends`. Returns the name of the base lexicon, and the files from the base up."""
     source = LexiconText(str(path), _text(path))
     statements = parse(source)
-    for late in filter(_is_extends, statements[1:]):
-        raise source.error(late, "`extends` must come first, and only once")
+    if late := list(filter(_is_extends, statements[1:])):
+        raise source.error(late[0], "`extends` must come first, and only once")
     base = unquoted(str(statements[0].children[0])) if statements and _is_extends(statements[0]) else "everyday"
     if base in (*BUILT_IN, "nothing"):
         return base, (source,)
@@ -119,9 +120,7 @@ def _lineage(path: Path, children: tuple[Path, ...]) -> tuple[str, tuple[Lexicon
 def _defined(name: str, bottom: str, sources: tuple[LexiconText, ...]) -> Lexicon:
     definitions = built_in_definitions(bottom)
     for source in sources:
-        for statement in parse(source):
-            if not _is_extends(statement):
-                definitions.take(source, statement)
+        definitions = definitions.after(source)
     texts = [Text(Path(source.name).name, source.text.splitlines()) for source in sources]
     return definitions.lexicon(name, Recipe(bottom, texts))
 

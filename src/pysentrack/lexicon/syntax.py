@@ -1,5 +1,6 @@
 """Parses lexicon files, and builds error messages that name the file and line."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -51,7 +52,9 @@ class LexiconText:
         return self.error(token, f"there is no {kind} {token}; {remedy}")
 
     def excerpt(self, tree: Tree) -> str:
-        return " ".join(self.text[tree.meta.start_pos : tree.meta.end_pos].split())
+        """Returns the text of a tree on one line, without its comments."""
+        text = self.text[tree.meta.start_pos : tree.meta.end_pos]
+        return " ".join(re.sub(r'("[^"\n]*")|#.*', r"\1", text).split())
 
 
 @cache
@@ -60,7 +63,7 @@ def built_in_text(path: str) -> LexiconText:
     return LexiconText(path, files("pysentrack.grammars").joinpath(path).read_text(encoding="utf-8"))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def parse(source: LexiconText) -> list[Any]:
     try:
         return _parser().parse(source.text).children

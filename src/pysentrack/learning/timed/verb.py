@@ -13,8 +13,9 @@ from pysentrack.learning.timed import stumps
 from pysentrack.learning.timed.steps import Candidates, StepTable, TimedExample, step_table
 from pysentrack.learning.timed.thresholds import Setting, best_setting, scores_of
 from pysentrack.lexicon import Lexicon
-from pysentrack.lexicon.features import copy_of, verb_features
+from pysentrack.lexicon.features import verb_features
 from pysentrack.lexicon.learned_schema import Learned, LearnedState, Listed, Model, Scores
+from pysentrack.lexicon.library import copy_of
 
 _FOLDS = 3
 _TRUE_ROWS, _FALSE_ROWS = 12_000, 20_000
