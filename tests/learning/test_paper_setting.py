@@ -98,7 +98,7 @@ def sequences(trainer, model, word, clip, collection):
 def test_one_step_equals_brute_force():
     pairs = [Pair(tiny_clip(seed), caption) for seed, caption in enumerate(CAPTIONS)]
     trainer, random = (
-        PaperTrainer(CaptionReader(None, None).corpus(pairs, pst.load_lexicon("paper")), Workers(1)),
+        PaperTrainer(CaptionReader(None, None).captions(pairs, pst.load_lexicon("paper")).training_set(), Workers(1)),
         np.random.default_rng(0),
     )
     models = {entry: trainer.random_model(entry, random) for entry in trainer.entries}

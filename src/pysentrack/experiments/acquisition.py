@@ -151,7 +151,9 @@ def _fold(
             Pair(coarse[take].clip, misses[index].text(), holds=False)
             for index in random.permutation(len(misses))[: 2 * CAPTIONS]
         ]
-    trainer = PaperTrainer(CaptionReader(None, None).corpus(pairs, load_lexicon("paper")), Workers(threads))
+    trainer = PaperTrainer(
+        CaptionReader(None, None).captions(pairs, load_lexicon("paper")).training_set(), Workers(threads)
+    )
     with announcing("Learning as in the paper") as announce:
         trained = trainer.learn(seed, Stages(None, "", announce))
     written = trainer.recorded({entry: written_model(entry, trainer.bins) for entry in trainer.entries})

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-import yaml
 
 from pysentrack.errors import InputError
 from pysentrack.formats.coco_classes import BY_CATEGORY_ID, CONTIGUOUS
@@ -68,6 +67,8 @@ def names_file(source: NamesSource | None) -> Path | None:
 def _read(path: Path) -> Names:
     if path.suffix.lower() not in (".yaml", ".yml", ".json"):
         return _checked([line for line in read_text(path).splitlines() if line.strip()], str(path))
+    import yaml
+
     try:
         # BaseLoader keeps all values as text. Otherwise a class called "no" would become False.
         content = read_json(path) if path.suffix.lower() == ".json" else yaml.load(read_text(path), yaml.BaseLoader)

@@ -5,7 +5,7 @@ import math
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -83,6 +83,26 @@ class TrainingSet:
         return [example for example in self.examples if example.holds]
 
 
+@dataclass(frozen=True)
+class Captions:
+    """The parsed captions with their whole clips. The other fields are those of `TrainingSet`."""
+
+    readings: list[tuple[Pair, Reading]]
+    """The captions that use no unlearned word."""
+    base: Lexicon
+    words: dict[Entry, Listed]
+    unlearned: list[Listed]
+
+    def training_set(self) -> TrainingSet:
+        """Crops the clip of each caption that has times."""
+        parts = {
+            (clip, span): clip.between(span[0] - _CONTEXT, span[1] + _CONTEXT) if span else clip
+            for clip, span in dict.fromkeys((pair.clip, pair.span) for pair, _ in self.readings)
+        }
+        examples = [Example(parts[pair.clip, pair.span], reading, pair.holds) for pair, reading in self.readings]
+        return TrainingSet(examples, self.base, self.words, self.unlearned)
+
+
 class CaptionReader:
     """Parses captions, using both the words to be learned and the fixed words of the lexicon `keep`."""
 
@@ -94,18 +114,11 @@ class CaptionReader:
         spelt = {text for one in self.listed for text in (one.word, *one.forms)}
         self._known = [entry for entry in (keep.meanings if keep else built_in) if entry.word not in spelt]
 
-    def corpus(self, pairs: Sequence[Pair], bottom: Lexicon) -> TrainingSet:
+    def captions(self, pairs: Sequence[Pair], bottom: Lexicon) -> Captions:
         base = (self.keep or bottom.without_words()).with_labels(label for pair in pairs for label in pair.clip.labels)
         words, entries = self.entries(base.entries)
-        parts = {
-            (clip, span): clip.between(span[0] - _CONTEXT, span[1] + _CONTEXT) if span else clip
-            for clip, span in dict.fromkeys((pair.clip, pair.span) for pair in pairs)
-        }
-        examples = [
-            Example(parts[pair.clip, pair.span], self.reading(pair.sentence, pair.where, entries), pair.holds)
-            for pair in pairs
-        ]
-        met = {word.entry for example in examples if example.holds for word in example.reading.words}
+        readings = [(pair, self.reading(pair.sentence, pair.where, entries)) for pair in pairs]
+        met = {word.entry for pair, reading in readings if pair.holds for word in reading.words}
         if not (learnable := {entry: listed for entry, listed in words.items() if entry in met}):
             raise InputError("no true caption has a word to learn; give some, and list each new word with its category")
         spelt = {entry.word for entry in learnable}
@@ -114,9 +127,11 @@ class CaptionReader:
             names = ", ".join(f'"{word}"' for word in dict.fromkeys(one.word for one in unlearned))
             _log.warning("no true caption uses %s, which will stay unlearned", names)
         usable = [
-            one for one in examples if all(word.entry in met or word.entry not in words for word in one.reading.words)
+            (pair, reading)
+            for pair, reading in readings
+            if all(word.entry in met or word.entry not in words for word in reading.words)
         ]
-        return TrainingSet(usable, base if self.keep else replace(base, meanings={}), learnable, unlearned)
+        return Captions(usable, base if self.keep else base.without_words(), learnable, unlearned)
 
     def entries(self, labels: Iterable[Entry] = ()) -> tuple[dict[Entry, Listed], list[Entry]]:
         """Returns the words that may be learned, and all the words that a caption may use."""

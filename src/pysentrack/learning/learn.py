@@ -67,14 +67,15 @@ def learn(
     reader, given = CaptionReader(words, kept), checked_pairs(pairs)
     if kept and corrections.are_corrections(given, reader):
         return _with_verbs(kept, corrections.correct_verbs(given, reader, int(seed)))
-    corpus = reader.corpus(given, load_lexicon(method))
-    if kept and captions.suits(corpus, given):
-        return _with_verbs(kept, captions.learn_verbs(corpus, given, reader, int(seed)))
+    parsed = reader.captions(given, load_lexicon(method))
+    if kept and captions.suits(parsed, given):
+        return _with_verbs(kept, captions.learn_verbs(parsed, given, int(seed)))
     if where := next((pair.where for pair in given if pair.ids), None):
         raise InputError(
             f"{where} gives ids, which count only if a lexicon is kept "
             "and every caption is a new verb with its nouns and its times; leave them out"
         )
+    corpus = parsed.training_set()
     settings = int(seed), method, list(corpus.words.values()), corpus.unlearned, corpus.base.recipe, bool(kept)
     # BLAS gets one thread: more would only busy-wait, and could change the order of a floating-point sum.
     with (

@@ -32,6 +32,14 @@ from pysentrack.predicates.formula import Formula, constant
 from pysentrack.tracklets import Noun, Zone
 from pysentrack.vocabulary import ARITIES, ROLES, Category, Entry, normalise
 
+_TRACKER: dict[str, tuple[int, type[Formula | Condition]]] = {
+    "detection": (1, Formula),
+    "coherence": (2, Formula),
+    "affinity": (2, Formula),
+    "same": (2, Condition),
+}
+"""The functions that every lexicon must define for the tracker, with their numbers of parameters and their kinds."""
+
 
 class Definitions:
     """Accumulates the constants, functions and words that statements define.
@@ -42,7 +50,7 @@ class Definitions:
     """
 
     def __init__(self) -> None:
-        self.values: dict[str, Value] = {}
+        self.values = LazyMap[str, Value]()
         self.functions = LazyMap[str, Function]()
         self._nouns = LazyMap[str, Noun]()
         self._words: dict[tuple[str, str, int], tuple[Entry, Meaning | Noun | Deferred[Meaning | Noun]]] = {}
@@ -62,16 +70,21 @@ class Definitions:
             raise source.error(statement, "the definition is nested too deeply; simplify it") from None
 
     def defer(self, statement: Statement, sees_later: bool = False) -> None:
-        """Defines a statement's function or words, to be compiled on first use. Any other statement is executed now.
+        """Defines a statement's function, constant or words, to be compiled on first use. Others are executed now.
 
         With `sees_later`, the statement may also use what is defined here after it.
         """
-        if statement.keyword != "define" and not statement.entries:
+        if statement.keyword not in ("define", "constant") and not statement.entries:
             self.take(statement.source, statement.tree())
             return
-        compiled = Deferred(partial((self if sees_later else self.copy()).after, statement.source))
-        if name := statement.name:
+        compiled, name = (
+            Deferred(partial((self if sees_later else self.copy()).after, statement.source)),
+            statement.name,
+        )
+        if statement.keyword == "define":
             self.functions[name] = Deferred(lambda: compiled.value.functions[name])
+        elif statement.keyword == "constant":
+            self.values[name] = Deferred(lambda: compiled.value.values[name])
         for entry in statement.entries:
             meaning: Deferred[Any] = Deferred(partial(lambda sense: compiled.value._words[sense][1], entry.sense))
             self._words[entry.sense] = entry, meaning
@@ -80,7 +93,7 @@ class Definitions:
 
     def copy(self) -> "Definitions":
         twin = Definitions()
-        twin.values, twin.functions, twin._nouns = dict(self.values), self.functions.copy(), self._nouns.copy()
+        twin.values, twin.functions, twin._nouns = self.values.copy(), self.functions.copy(), self._nouns.copy()
         twin._words, twin._field_lines, twin._regime = dict(self._words), dict(self._field_lines), self._regime
         return twin
 
@@ -93,29 +106,15 @@ class Definitions:
         return twin
 
     def lexicon(self, name: str, recipe: Recipe) -> Lexicon:
-        detection, coherence, affinity, same = (
-            self._special(name, *one)
-            for one in (
-                ("detection", 1, Formula),
-                ("coherence", 2, Formula),
-                ("affinity", 2, Formula),
-                ("same", 2, Condition),
-            )
-        )
-        return Lexicon(
-            name,
-            LazyMap(self._words.values()),
-            detection,
-            coherence,
-            affinity,
-            same,
-            regime=self._regime,
-            recipe=recipe,
-            field_lines=self._field_lines,
-        )
+        tracker = LazyMap[str, Formula]()
+        for function, signature in _TRACKER.items():
+            formula = partial(self._tracker_formula, name, function, *signature)
+            # A user's file may have redefined the function, and a mistake in it must be reported now.
+            tracker[function] = formula() if recipe.definitions or recipe.extends == "nothing" else Deferred(formula)
+        meanings = LazyMap[Entry, Meaning | Noun](self._words.values())
+        return Lexicon(name, meanings, tracker, regime=self._regime, recipe=recipe, field_lines=self._field_lines)
 
-    def _special(self, lexicon: str, name: str, arity: int, kind: type[Formula | Condition]) -> Formula:
-        """Evaluates one of the four functions that every lexicon must define for the tracker, such as `coherence`."""
+    def _tracker_formula(self, lexicon: str, name: str, arity: int, kind: type[Formula | Condition]) -> Formula:
         function = self.functions.get(name)
         value = function(*map(Box, range(arity))) if function and len(function.parameters) == arity else None
         if not isinstance(value, kind):
@@ -125,7 +124,7 @@ class Definitions:
 
     def _scope(self, body: Tree, parameters: Sequence[str] = ()) -> Scope:
         scope = Scope(
-            self._source, dict(self.values), self.functions.copy(), self._nouns.copy(), self._regime is EVERYDAY
+            self._source, self.values.copy(), self.functions.copy(), self._nouns.copy(), self._regime is EVERYDAY
         )
         scope.check_names(body, parameters)
         for field in (cast(lark.Token, tree.children[1]) for tree in body.find_data("field")):

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 import lark
 
 from pysentrack.lexicon import paraphrase
+from pysentrack.lexicon.lazy import LazyMap
 from pysentrack.lexicon.syntax import LexiconText, Tree, unquoted
 from pysentrack.predicates import formula
 from pysentrack.predicates.automaton import (
@@ -87,13 +88,15 @@ class Scope:
     """
 
     source: LexiconText
-    values: Mapping[str, Value]
+    values: LazyMap[str, Value]
     functions: Mapping[str, Function]
     nouns: Mapping[str, Noun]
     has_seconds: bool
 
     def within(self, given: Mapping[str, Value]) -> "Scope":
-        return Scope(self.source, {**self.values, **given}, self.functions, self.nouns, self.has_seconds)
+        return Scope(
+            self.source, LazyMap({**self.values.stored, **given}), self.functions, self.nouns, self.has_seconds
+        )
 
     def check_names(self, body: Tree, parameters: Sequence[str]) -> None:
         """Raises an error for any undefined name, even in a function that is never called. Call it before `value`."""
@@ -142,13 +145,15 @@ class Scope:
     def _comparison(self, _: Tree, left: Tree, sign: str, right: Tree) -> Value:
         sides = [self.expect(left, Formula), self.expect(right, Formula)][:: -1 if sign.startswith(">") else 1]
         margin = apply("equal" if sign in ("==", "!=") else "at most" if sign.endswith("=") else "less", *sides)
-        text = paraphrase.comparison(left, str(sign), right, self._spoken_names())
+        text = paraphrase.comparison(left, str(sign), right, self._spoken_names(left, right))
         return _condition(apply("negate", margin) if sign == "!=" else margin, text)
 
-    def _spoken_names(self) -> dict[str, str]:
+    def _spoken_names(self, *trees: Tree) -> dict[str, str]:
         """Maps names to their text in a failure's reason: a placeholder for a box, and the value for a constant."""
-        boxes = {name: MARKS[value.argument] for name, value in self.values.items() if isinstance(value, Box)}
-        leaves = {name: value.leaf for name, value in self.values.items() if isinstance(value, Formula)}
+        names = {str(found.children[0]) for tree in trees for found in tree.find_data("name")}
+        values = {name: self.values.get(name) for name in names}
+        boxes = {name: MARKS[value.argument] for name, value in values.items() if isinstance(value, Box)}
+        leaves = {name: value.leaf for name, value in values.items() if isinstance(value, Formula)}
         return boxes | {name: f"{leaf:g}" for name, leaf in leaves.items() if isinstance(leaf, float)}
 
     def _conjunction(self, _: Tree, *sides: Tree) -> Value:

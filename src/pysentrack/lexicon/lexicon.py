@@ -78,14 +78,8 @@ class Lexicon:
     name: str
     meanings: LazyMap[Entry, Meaning | Noun]
     """A built-in word is compiled when its meaning is first looked up, so avoid going through all the values."""
-    detection: Formula
-    """The log score of choosing a box in a step."""
-    coherence: Formula
-    """The log score of a transition from one box to another in the next step."""
-    affinity: Formula
-    """The log score, in each step, of a pair of boxes that a word relates. It lets the nearer of two objects win."""
-    same: Formula
-    """Whether two boxes show one object."""
+    tracker: LazyMap[str, Formula]
+    """The formulas of `detection`, `coherence`, `affinity` and `same`."""
     regime: Regime = field(kw_only=True)
     recipe: Recipe = field(kw_only=True)
     field_lines: Mapping[str, str] = field(default_factory=dict, kw_only=True)
@@ -98,6 +92,26 @@ class Lexicon:
     def save(self, path: PathLike) -> None:
         """Writes the lexicon to a JSON file that `load_lexicon` reads."""
         write(self.recipe, path)
+
+    @property
+    def detection(self) -> Formula:
+        """The log score of choosing a box in a step."""
+        return self.tracker["detection"]
+
+    @property
+    def coherence(self) -> Formula:
+        """The log score of a transition from one box to another in the next step."""
+        return self.tracker["coherence"]
+
+    @property
+    def affinity(self) -> Formula:
+        """The log score, in each step, of a pair of boxes that a word relates. It lets the nearer of two win."""
+        return self.tracker["affinity"]
+
+    @property
+    def same(self) -> Formula:
+        """Whether two boxes show one object."""
+        return self.tracker["same"]
 
     @cached_property
     def entries(self) -> tuple[Entry, ...]:

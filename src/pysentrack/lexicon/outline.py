@@ -28,8 +28,8 @@ class Statement(NamedTuple):
     source: LexiconText
     """Its text, after enough blank lines to keep its line numbers."""
     keyword: str
-    name: str | None
-    """The name of the function or constant that it defines, if any."""
+    name: str
+    """The name of the function or constant that it defines, or else empty."""
     entries: tuple[Entry, ...]
     """The words that it defines."""
 
@@ -47,7 +47,7 @@ def outline(path: str) -> tuple[Statement, ...]:
         heading = _HEADING.match(text)
         assert heading, f"{path}, line {lines + 1}: indent a line that continues a statement"
         source = LexiconText(path, "\n" * lines + text)
-        statements.append(Statement(source, heading["keyword"], heading["name"], _entries(heading, text)))
+        statements.append(Statement(source, heading["keyword"], heading["name"] or "", _entries(heading, text)))
         lines += text.count("\n")
     return tuple(statements)
 

@@ -8,7 +8,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -83,10 +83,12 @@ def _require_small(size: int, name: str) -> None:
 
 def decode(content: bytes) -> str:
     """Decodes text by its byte-order mark if it has one, or else as UTF-8, or else as Windows-1252 or Latin-1."""
+    # Nearly every file is UTF-8, and importing bs4 would add about 50 ms to every command.
+    with suppress(UnicodeDecodeError):
+        return content.decode("utf-8-sig")
     from bs4 import UnicodeDammit
 
-    # UnicodeDammit logs a warning for empty input, so an empty file is read as one newline.
-    return UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
+    return UnicodeDammit(content, user_encodings=["windows-1252", "latin-1"]).unicode_markup or ""
 
 
 def read_text(path: Path) -> str:

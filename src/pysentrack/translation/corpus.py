@@ -169,7 +169,8 @@ def _views(table: Table, spans: Sequence[tuple[float, float]]) -> Sequence[Snipp
     """Each row's feature vector if the table has features, otherwise its video snippet, otherwise None."""
     if features := sorted(filter(_is_feature, table.others), key=lambda name: (len(key_of(name)), key_of(name))):
         vectors = [_vector(table, features, row) for row in range(len(spans))]
-        for row in (row for row, vector in enumerate(vectors) if len(vector) != len(vectors[0])):
+        if uneven := [row for row, vector in enumerate(vectors) if len(vector) != len(vectors[0])]:
+            row = uneven[0]
             raise InputError(
                 f"{table.where(row)}: {len(vectors[row])} features, but the first row has {len(vectors[0])}"
             )
@@ -179,7 +180,8 @@ def _views(table: Table, spans: Sequence[tuple[float, float]]) -> Sequence[Snipp
     # If no cell of the clip column names a video, that column only groups rows and gives no visual input.
     if not any(map(is_video, paths.values())):
         return [None] * len(spans)
-    for row in (row for row, clip in enumerate(clips) if not (clip and paths[clip].exists())):
+    if missing := [row for row, clip in enumerate(clips) if not (clip and paths[clip].exists())]:
+        row = missing[0]
         raise InputError(f"{table.where(row)}: there is no video {clips[row]!r}; paths are relative to the table")
     return [Snippet(paths[clip], span) for clip, span in zip(clips, spans, strict=True)]
 

@@ -84,8 +84,8 @@ class Translator:
         if not 1 <= count <= _MOST_SENTENCES:
             raise InputError(f"{count} sentences are asked for; ask for 1 to {_MOST_SENTENCES}")
         given = {key_of(slot): "" if value is None else str(value) for slot, value in values.items()}
-        for slot in (slot for slot in values if key_of(slot) not in map(key_of, self.slots)):
-            raise InputError(f"the model has no slot {slot!r}; it has {', '.join(self.slots)}")
+        if unknown := [slot for slot in values if key_of(slot) not in map(key_of, self.slots)]:
+            raise InputError(f"the model has no slot {unknown[0]!r}; it has {', '.join(self.slots)}")
         return self.speaker.say(tuple(given.get(key_of(slot), "") for slot in self.slots), count)
 
     def see(self, *paths: PathLike, threads: int | None = None) -> list[dict[str, str]]:

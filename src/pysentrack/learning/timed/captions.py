@@ -8,7 +8,7 @@ import msgspec
 
 from pysentrack.errors import InputError
 from pysentrack.grounding.query import nouns_of
-from pysentrack.learning.examples import CaptionReader, Pair, TrainingSet
+from pysentrack.learning.examples import Captions, Pair
 from pysentrack.learning.timed.steps import Candidates, TimedExample
 from pysentrack.learning.timed.verb import fit_verb
 from pysentrack.lexicon.learned_schema import Learned, Model
@@ -21,33 +21,32 @@ _LEAST_RECALL = 0.5
 _log = logging.getLogger(__name__)
 
 
-def suits(corpus: TrainingSet, pairs: Sequence[Pair]) -> bool:
+def suits(captions: Captions, pairs: Sequence[Pair]) -> bool:
     """Whether every caption has times, and says only that known nouns do a new verb."""
     return all(pair.span for pair in pairs) and all(
-        [word.entry for word in reading.words if word.entry.category != "noun" or word.entry in corpus.words]
-        in ([entry] for entry in corpus.words if entry.category == "verb")
-        for _, reading, *_ in corpus.examples
+        [word.entry for word in reading.words if word.entry.category != "noun" or word.entry in captions.words]
+        in ([entry] for entry in captions.words if entry.category == "verb")
+        for _, reading in captions.readings
     )
 
 
-def learn_verbs(corpus: TrainingSet, pairs: Sequence[Pair], reader: CaptionReader, seed: int) -> Iterator[Learned]:
+def learn_verbs(captions: Captions, pairs: Sequence[Pair], seed: int) -> Iterator[Learned]:
     """Fits each verb separately. In every clip, the footage outside a verb's examples supplies its negatives."""
-    entries, clips = reader.entries(corpus.base.entries)[1], list(dict.fromkeys(pair.clip for pair in pairs))
-    readings = [reader.reading(pair.sentence, pair.where, entries) for pair in pairs]
-    for entry, listed in corpus.words.items():
+    clips = list(dict.fromkeys(pair.clip for pair in pairs))
+    for entry, listed in captions.words.items():
         examples, nouns = [], []
-        for pair, reading in zip(pairs, readings, strict=True):
+        for pair, reading in captions.readings:
             for verb in (word for word in reading.words if word.entry == entry):
                 own = nouns_of(
-                    replace(reading, words=tuple(word for word in reading.words if word != verb)), corpus.base
+                    replace(reading, words=tuple(word for word in reading.words if word != verb)), captions.base
                 )
                 nouns.append([own[argument][1] for argument in verb.arguments])
                 examples.append(example_of(pair, verb.arguments))
         candidates = Candidates(tuple(map(any_of, zip(*nouns, strict=True))), _REACH)
-        learned = fit_verb(listed, examples, clips, candidates, corpus.base, seed).learned
+        learned = fit_verb(listed, examples, clips, candidates, captions.base, seed).learned
         if fault := failure(learned.words[0]):
             _log.warning("%s", fault)
-        yield msgspec.structs.replace(learned, unlearned=corpus.unlearned)
+        yield msgspec.structs.replace(learned, unlearned=captions.unlearned)
 
 
 def failure(model: Model) -> str | None:

@@ -19,7 +19,7 @@ from pysentrack.learning.timed.verb import fit_verb
 from pysentrack.lexicon import Lexicon
 from pysentrack.lexicon.learned_schema import Learned, Listed
 from pysentrack.lexicon.sources import with_learned
-from pysentrack.match import Match
+from pysentrack.match import Match, TrackPoint
 from pysentrack.tracklets.index import index_of
 from pysentrack.vocabulary import Entry
 
@@ -68,7 +68,8 @@ def _corrected(
     listed = Listed(*verb.sense)
     learned = fit_verb(listed, examples, list(clips.values()), candidates, lexicon, seed).learned
     learned.words[0].corrects, learned.words[0].states[0].reach = True, None
-    after = _judged_hits(marks, clips, with_learned(lexicon, learned, lexicon.name))
+    marked = {pair.clip: clips[pair.clip] for pair in marks}
+    after = _judged_hits(marks, marked, with_learned(lexicon, learned, lexicon.name))
     if left := sum(not example.holds for example in after):
         _log.warning('"%s" still has %d hits at times marked false; they look like its other hits', verb.word, left)
     return learned
@@ -80,14 +81,15 @@ def _judged_hits(marks: Mapping[Pair, Reading], clips: Mapping[Clip, Clip], lexi
     for sentence, reading in {pair.sentence: reading for pair, reading in marks.items()}.items():
         for clip, numbered in clips.items():
             denials = [example_of(pair, _arguments(own)) for pair, own in marks.items() if pair.clip is clip]
-            # The two copies of a clip have the same hits. One gives the user's ids, and the other the tracklets.
-            for hit, twin in zip(*(_hits(own, sentence, lexicon) for own in (clip, numbered)), strict=True):
+            for hit in _hits(numbered, sentence, lexicon):
                 assert hit.start is not None
                 assert hit.end is not None
-                given, tracklets = (_ids(match, _arguments(reading)) for match in (hit, twin))
+                tracks = [hit.participants[argument].track for argument in _arguments(reading)]
+                tracklets = tuple(map(_ids, tracks))
                 is_denied = any(
-                    mark.start < hit.end and hit.start < mark.end and all(map(frozenset.intersection, mark.ids, given))
+                    all(ids & _given_ids(clip, numbered, track) for ids, track in zip(mark.ids, tracks, strict=False))
                     for mark in denials
+                    if mark.start < hit.end and hit.start < mark.end
                 )
                 key = clip, hit.start, tracklets
                 examples[key] = TimedExample(numbered, hit.start, hit.end, tracklets, holds=not is_denied)
@@ -107,6 +109,14 @@ def _arguments(reading: Reading) -> tuple[int, ...]:
     return reading.words[reading.clauses[0].head].arguments
 
 
-def _ids(match: Match, arguments: Sequence[int]) -> tuple[frozenset[int], ...]:
-    tracks = (match.participants[argument].track for argument in arguments)
-    return tuple(frozenset(point.track_id for point in track if point.track_id is not None) for track in tracks)
+def _ids(track: Sequence[TrackPoint]) -> frozenset[int]:
+    return frozenset(point.track_id for point in track if point.track_id is not None)
+
+
+def _given_ids(clip: Clip, numbered: Clip, track: Sequence[TrackPoint]) -> set[int]:
+    """The user's own ids of a track that was found in the numbered copy of a clip."""
+    assert clip.ids is not None, "marks are checked as they are read"
+    assert numbered.ids is not None
+    first, last = np.searchsorted(clip.frames, (track[0].frame, track[-1].frame))
+    rows = slice(clip.offsets[first], clip.offsets[last + 1])
+    return set(clip.ids[rows][np.isin(numbered.ids[rows], list(_ids(track)))].tolist())
