@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -110,6 +111,13 @@ def test_corrections_that_are_only_no_narrow_a_built_in_verb(tmp_path):
     assert len(pst.search(corridor(1), "A person ran")) == 8
     hits = pst.search(corridor(1), "Someone is running", lexicon=tmp_path / "mine.json")
     assert [round(hit.start / 10) for hit in hits] == [0, 2, 4, 6]
+
+
+def test_a_correction_with_ids_marks_only_those_participants():
+    clip = corridor(0)
+    clip = replace(clip, ids=70 + np.repeat(clip.frames, np.diff(clip.offsets)).astype(np.int64) // 100)
+    lexicon = pst.learn([(clip, "A person ran", False, (0, 80), [[71, 73, 75, 77]])], keep="everyday")
+    assert [round(hit.start / 10) for hit in pst.search(corridor(1), "A person ran", lexicon=lexicon)] == [0, 2, 4, 6]
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ def _statements() -> dict[_Name, Statement]:
 
 
 def _used_by(statement: Tree) -> Iterator[_Name]:
-    for tree in statement.iter_subtrees_topdown():
+    for tree in statement.iter_subtrees():
         if tree.data in ("call", "name"):
             yield "define" if tree.data == "call" else "constant", str(tree.children[0])
         elif tree.data in ("is_a", "anything") and isinstance(word := tree.children[-1], lark.Token):
