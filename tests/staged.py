@@ -94,14 +94,14 @@ HANDLING = "A person picked up a bag; A person put down a bag"
 
 scene(
     "steady across",
-    "A car drove; A car appeared; A car disappeared",
-    f"{CHANGES}; A car waited; A parked car; A car walked",
+    "A car drove; A car went straight; A car appeared; A car disappeared",
+    f"{CHANGES}; A car waited; A parked car; A car walked; A car nearly hit a person; A person went straight",
     body("car", (0, -26, 25), (9, 26, 25)),
     standing(3, 9),
 )
-scene("steady head on", "A car drove", CHANGES, body("car", (0, 2, 50), (6, 2, 12), size=HEAD_ON))
-scene("steady slantwise", "A car is driving", CHANGES, body("car", (0, -6, 15), (7, 14, 45)))
-scene("turn", "A car drove", CHANGES, along("car", turning, 9))
+scene("steady head on", "A car drove; A car went straight", CHANGES, body("car", (0, 2, 50), (6, 2, 12), size=HEAD_ON))
+scene("steady slantwise", "A car is driving; A car is going straight", CHANGES, body("car", (0, -6, 15), (7, 14, 45)))
+scene("turn", "A car drove", f"{CHANGES}; A car went straight", along("car", turning, 9))
 scene(
     "parking",
     "A car slowed down; A car parked; A car is parked; A car waited",
@@ -130,7 +130,7 @@ scene(
 scene(
     "two lanes",
     "A car overtook another car",
-    "A car carried another car",
+    "A car carried another car; A car nearly hit another car",
     body("car", (0, -16, 28), (6, 16, 28)),
     body("car", (0, -6, 25), (6, 6, 25)),
 )
@@ -144,7 +144,7 @@ scene(
 scene(
     "parked and oncoming",
     "A car passed a parked car",
-    "A car overtook another car; A car parked",
+    "A car overtook another car; A car parked; A car nearly hit another car",
     body("car", (0, -14, 25), (6, 14, 25)),
     body("car", (0, 14, 28), (6, -14, 28)),
     standing(5, 6, 21, "car"),
@@ -299,4 +299,119 @@ scene(
     body("backpack", (0, 0.4, 10, 0.75), (3, 0.4, 10, 0.75)),
     standing(-0.4, 3, 9.7, "suitcase"),
     standing(1.2, 3),
+)
+for speed in (0.4, 0.8):
+    scene(
+        f"creeping at {speed} m/s",
+        "A car moved; A car drove; A car moved rightwards",
+        "A car stood; A car moved leftwards; A car is parked",
+        body("car", (0, -4, 20), (12, 12 * speed - 4, 20)),
+    )
+scene("at the kerb", "A car stood", "A car moved; A car went straight", standing(0, 20, 20, "car"))
+scene("shuffling along", "A person moved", "A person stood", body("person", (0, -2, 10), (10, 1.5, 10)))
+
+
+def calling(stay=6):
+    """A car that pulls up at x = 0 at 5 s, and drives on after `stay` seconds."""
+    return along("car", lambda time: (braking(time) - braking(max(min(10 + stay - time, 5), 0)), 32), 10 + stay)
+
+
+def braking_hard(time):
+    """Metres gone by a car that brakes hard from 10 m/s, between 2 s and 3.25 s."""
+    late = min(max(time - 2, 0), 1.25)
+    return 10 * min(time, 2) + 10 * late - 4 * late**2
+
+
+DROP_OFF = "A car dropped off a person"
+scene(
+    "passenger gets out",
+    f"{DROP_OFF}; A car dropped a person off; A person was dropped off by a car",
+    "A person dropped off a car; A car nearly hit a person",
+    calling(),
+    body("person", (7, 0, 31), (8, 0, 30.5), (16, -5, 22)),
+)
+scene("passenger gets in", "A car waited", DROP_OFF, calling(), body("person", (0, 2, 25), (5, 2, 25), (9, 0, 31)))
+scene(
+    "driver parks",
+    "A car parked",
+    DROP_OFF,
+    along("car", lambda time: (braking(time) - 21, 32), 16),
+    body("person", (7, 0, 31), (8, 0, 30.5), (16, -5, 22)),
+)
+scene("driver stretches", "A car waited", DROP_OFF, calling(), body("person", (6, 0, 31), (8, 1, 30.5), (10, 0, 31)))
+scene(
+    "walks behind a waiting car",
+    "A person walked",
+    DROP_OFF,
+    calling(),
+    body("person", (0, -10, 34), (16, 10, 34), hidden=(6.8, 9.2)),
+)
+for name, true, false, x, depth in (
+    (
+        "emergency stop",
+        "A car nearly hit a person; A person was almost hit by a car",
+        "A person nearly hit a car",
+        13,
+        25,
+    ),
+    ("stops too late", "A car slowed down", "A car nearly hit a person", 10.8, 25),
+    ("stops beside the pavement", "A car slowed down", "A car nearly hit a person", 13, 22),
+):
+    scene(name, true, false, along("car", lambda time: (braking_hard(time) - 17, 25), 7), standing(x, 7, depth))
+scene(
+    "gives way",
+    "A car slowed down",
+    "A car nearly hit a person",
+    along("car", lambda time: (braking(time) - 14, 25), 8),
+    standing(11.5, 8, 25),
+)
+scene(
+    "handover",
+    "A person gave a bag to another person; A person is handing a backpack to someone; "
+    "A person gave a bag to another person and then left",
+    "A person gave a chair to another person; A bag gave a person to another person",
+    body("person", (0, -4, 10), (3, -0.6, 10), (6, -0.6, 10), (12, -8, 10)),
+    standing(0.6, 12),
+    body("backpack", (0, -3.7, 10, 0.8), (3, -0.3, 10, 0.8), (4, -0.3, 10, 0.8), (5, 0.3, 10, 0.8), (12, 0.3, 10, 0.8)),
+    standing(3, 12, 10, "chair"),
+)
+scene(
+    "carried past",
+    "A person carried a bag",
+    "A person gave a bag to another person",
+    body("person", (0, -4, 10), (8, 4, 10)),
+    standing(0, 8, 10.6),
+    body("backpack", (0, -3.7, 10, 0.8), (8, 4.3, 10, 0.8)),
+)
+scene(
+    "in a row",
+    "A person is between a chair and a table; A person is between a table and a chair; "
+    "The person between the chair and the table stood; A person stood between a chair and a table; "
+    "A person between a chair and a table; A table is between a person and a suitcase; "
+    "A suitcase is near a table between a chair and a suitcase",
+    "A chair is between a person and a table; The table between the chair and the person stood; "
+    "A person is between a chair and a chair; A person stood between a table and a suitcase; "
+    "A backpack is between a chair and a table; The person between a chair and a chair stood",
+    standing(-3, 3, 10, "chair"),
+    standing(-1, 3),
+    standing(2, 3, 10, "dining table"),
+    standing(4, 3, 10, "suitcase"),
+    standing(-0.3, 3, 18, "backpack"),
+)
+scene(
+    "through the gap",
+    "A person walked between a chair and a table",
+    "The person between a chair and a table stood",
+    standing(-2, 7, 12, "chair"),
+    standing(2, 7, 12, "dining table"),
+    body("person", (0, 0, 17), (7, 0, 8)),
+)
+scene("jog", "A person ran", "A person walked", body("person", (0, -6, 12), (4.8, 6, 12)))
+scene("brisk walk", "A person walked", "A person ran", body("person", (0, -6, 12), (6.5, 6, 12)))
+scene("brisk walk up to the camera", "A person walked", "A person ran", body("person", (0, 1, 20), (7.5, 1, 7.5)))
+scene(
+    "dwindling into a doorway",
+    "A person walked",
+    "A person ran",
+    body("person", (0, -5, 12), (4, 0, 12), (4.7, 0.9, 12, 0.5, 0.2, 0.7)),
 )

@@ -14,8 +14,8 @@ ARITIES: dict[Category, tuple[int, ...]] = dict.fromkeys(get_args(Category), (1,
 ARITIES |= {"verb": (2, 1), "preposition": (2,), "motion preposition": (2,)}
 
 _USUAL_ROLES: dict[Category, tuple[tuple[Role, ...], ...]] = {
-    "verb": (("agent",), ("patient",)),
-    "preposition": (ROLES, ("referent",)),
+    "verb": (("agent",), ("patient",), ("goal",)),
+    "preposition": (ROLES, ("referent",), ("referent",)),
     "motion preposition": (("agent", "patient"), ("goal",)),
 }
 

@@ -67,3 +67,48 @@ def test_every_verb_of_two_participants_is_tried_only_on_those_that_come_close()
         required = [any_action, *(condition.formula for condition in unavoidable(automaton))]
         formulas = (for_nouns(formula, (Noun(), Noun())) for formula in required)
         assert min(reach_of(formula, 0, distances()) for formula in formulas) <= 5, entry.word
+
+
+@pytest.mark.parametrize("condition", CONDITIONS)
+def test_a_passenger_is_picked_up_only_by_a_vehicle_that_they_did_not_come_in(condition, tmp_path):
+    (path := tmp_path / "mine.lexicon").write_text('verb "collected" (a, b) during "in": picks_up_passenger(a, b)')
+    names = "passenger gets in", "passenger gets out", "driver stretches", "walks behind a waiting car"
+    clips = (staged.clip(name, *CONDITIONS[condition]) for name in names)
+    assert [len(pst.search(clip, "A car collected a person", lexicon=path)) for clip in clips] == [1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("condition", CONDITIONS)
+def test_a_gift_is_one_event_from_the_giver_to_the_receiver(condition):
+    (hit,) = pst.search(staged.clip("handover", *CONDITIONS[condition]), "A person gave a bag to another person")
+    giver, _, receiver = (participant.track[0].box[0] for participant in hit.participants)
+    assert giver < receiver
+    assert 3.5 < hit.start < 4.5 < hit.end < 5.5
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "A person is between a chair and a chair",
+        "A person stood between a chair and a chair",
+        "A person between a chair and a chair stood",
+    ],
+)
+def test_a_thing_is_between_the_two_that_flank_it_and_is_reported_once(sentence):
+    chairs = (thing("chair", (0, x, y), (3, x, y), size=(60, 90)) for x, y in ((300, 540), (900, 540), (560, 200)))
+    (hit,) = pst.search(clip_of(thing("person", (0, 500, 500), (3, 500, 500)), *chairs), sentence)
+    assert sorted(round(chair.track[0].box[0], -2) for chair in hit.participants[1:]) == [300, 900]
+
+
+def test_each_landmark_of_a_word_of_three_has_its_own_reach(tmp_path):
+    (path := tmp_path / "mine.lexicon").write_text(
+        'preposition "amid" (a, b, c) holds gap(a, b) < 0.9 and gap(a, c) > 1.5'
+    )
+    for sentence in "A person is amid {}", "A person stood amid {}", "A person amid {} stood":
+        assert pst.search(staged.clip("in a row"), sentence.format("a chair and a suitcase"), lexicon=path)
+        assert not pst.search(staged.clip("in a row"), sentence.format("a suitcase and a chair"), lexicon=path)
+
+
+def test_a_verb_of_three_needs_its_preposition(tmp_path):
+    (path := tmp_path / "mine.lexicon").write_text('verb "showed" (a, b, c) during "near": near(a, b) and near(a, c)')
+    with pytest.raises(pst.InputError, match="end each of its forms with a preposition"):
+        pst.load_lexicon(path)

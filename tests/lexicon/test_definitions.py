@@ -110,7 +110,7 @@ def test_expressions(written, condition, holds):
         ('verb "x" (a) holds moving(a){3,}', "is a pattern in time; expected a condition"),
         ('verb "x" (a) holds a is "wombat"', 'no noun "wombat"'),
         ('verb "x" (a: owner) holds true', "no role owner"),
-        ('verb "x" (a, b, c) holds true', "every verb has 1 or 2"),
+        ('verb "x" (a, b, c, d) holds true', "every verb has 1 or 2 or 3"),
         ('verb "x" (a) mover b holds true', "no parameter b"),
         ('verb "x" (a) after "y": true', "at least one `during`"),
         ('verb "x" (a) during "y": true{0,}', "could take no time"),

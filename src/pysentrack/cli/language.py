@@ -12,6 +12,7 @@ from pysentrack.errors import InputError
 
 if TYPE_CHECKING:
     from pysentrack.language import Reading
+    from pysentrack.vocabulary import Entry
 
 
 def parse(
@@ -69,7 +70,7 @@ def words(
     for category in get_args(Category):
         in_category = [entry for entry in entries if entry.category == category]
         glossed = [
-            ("" if number else entry.word + " X" * (len(entry.roles) - 1), line)
+            ("" if number else _with_objects(entry), line)
             for entry in in_category
             if entry.gloss or category != "noun"
             for number, line in enumerate(entry.gloss.split("\n"))
@@ -115,3 +116,10 @@ def _as_json(reading: "Reading") -> str:
             "clauses": [vars(clause) for clause in reading.clauses],
         }
     )
+
+
+def _with_objects(entry: "Entry") -> str:
+    """A word with a letter for each of its objects, as in "near X" or "gave X to Y"."""
+    if len(entry.roles) < 3:
+        return entry.word + " X" * (len(entry.roles) - 1)
+    return entry.word.replace(" ", " X ", 1) + " Y" if entry.category == "verb" else f"{entry.word} X and Y"

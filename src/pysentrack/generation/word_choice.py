@@ -69,7 +69,9 @@ def _allowed(lexicon: Lexicon, words: frozenset[str] | None) -> dict[Category, t
     entries = [
         entry
         for entry, meaning in lexicon.meanings.items()
-        if (words is None or entry.word in words) and (isinstance(meaning, Noun) or meaning.interest.leaf != 0)
+        if len(entry.roles) < 3
+        and (words is None or entry.word in words)
+        and (isinstance(meaning, Noun) or meaning.interest.leaf != 0)
     ]
     return {
         category: tuple(entry for entry in entries if entry.category == category) for category in get_args(Category)

@@ -20,7 +20,7 @@ from pysentrack.predicates.paths import unavoidable
 from pysentrack.predicates.program import column_of
 from pysentrack.predicates.reach import reach_of
 from pysentrack.predicates.zones import for_nouns
-from pysentrack.tracklets import TrackletIndex
+from pysentrack.tracklets import Noun, TrackletIndex
 
 _BYTES_OF_A_SEED = 800
 """The approximate memory for one seed, including its window and its share of the hits."""
@@ -35,12 +35,15 @@ If a word sets no distance limit, landmarks are tried within each radius, then a
 
 def core_seeds(search: TupleSearch, index: TrackletIndex) -> Indices:
     """Returns the seeds at which the head's arguments could meet a condition that all paths of its automaton need."""
-    anchor, reach = _anchor(search.prefix(search.core))
+    anchor = _anchor(search.prefix(search.core))
     marks = [_marked(search, index, member, [(anchor, search.floor)]) for member in range(search.core)]
-    if search.core == 2:
-        seeds = index.encounters(marks[0], marks[1], reach)
+    if search.core > 1:
+        seeds, *thirds = (
+            index.encounters(marks[0], marks[other], reach_between(anchor, search.floor, search.nouns, 0, other))
+            for other in range(1, search.core)
+        )
         _require_room(len(seeds), index)
-        return seeds
+        return _widened(seeds, 0, thirds[0], index) if thirds else seeds
     goes_on = marks[0][:-1] & marks[0][1:]
     goes_on[index.bounds[1:-1] - 1] = False
     firsts, lasts = (
@@ -49,15 +52,22 @@ def core_seeds(search: TupleSearch, index: TrackletIndex) -> Indices:
     return np.column_stack([index.tracklet_ids[firsts], index.steps[firsts], index.steps[lasts]])
 
 
+@lru_cache(maxsize=4096)
+def reach_between(margin: Formula, floor: float, nouns: tuple[Noun, ...], first: int, second: int) -> float:
+    """The gap between two of a condition's arguments, in sizes, beyond which its margin is at most `floor`."""
+    places = tuple({first: 0, second: 1}.get(argument, 2) for argument in range(len(nouns)))
+    return reach_of(bound(for_nouns(margin, nouns), places), floor, distances())
+
+
 def landmark_host(search: TupleSearch) -> tuple[int, float]:
     """The earlier member that a search's last member must stay closest to, and how close, in sizes."""
     landmark = len(search.nouns) - 1
     return min(
         (
-            (member, reach_of(bound(for_nouns(margin, search.nouns), (*[0] * landmark, 1)), floor, distances()))
+            (member, reach_between(margin, floor, search.nouns, member, landmark))
             for margin, floor in search.throughout
             for member in range(landmark)
-            if margin.uses == 1 << member | 1 << landmark
+            if margin.uses >> member & margin.uses >> landmark & 1
         ),
         key=lambda option: option[1],
         default=(0, inf),
@@ -70,6 +80,11 @@ def with_landmark(search: TupleSearch, index: TrackletIndex, windows: Indices, r
     hosts = _marked(search, index, host, search.throughout if reach < inf else ())
     hosts &= index.each(np.bincount(windows[:, host], minlength=len(index.counts)) > 0)
     near = index.encounters(hosts, _marked(search, index, landmark, search.throughout), min(reach, radius))
+    return _widened(windows, host, near, index)
+
+
+def _widened(windows: Indices, host: int, near: Indices, index: TrackletIndex) -> Indices:
+    """Adds one member to each window: every tracklet that its `host` encounters meanwhile, according to `near`."""
     own, theirs = overlapping(windows[:, [host, -2, -1]], near[:, [0, 2, 3]], index)
     windows, near = windows[own], near[theirs]
     steps = np.maximum(windows[:, -2], near[:, 2]), np.minimum(windows[:, -1], near[:, 3])
@@ -97,7 +112,7 @@ def overlapping(first: Array, second: Array, index: TrackletIndex) -> tuple[Inte
 
 
 @lru_cache(maxsize=4096)
-def _anchor(search: TupleSearch) -> tuple[Formula, float]:
+def _anchor(search: TupleSearch) -> Formula:
     """Returns the condition with the least reach, among those that every path meets with all arguments in view."""
     states, everyone = search.automaton.states, (1 << search.core) - 1
     acting = dict.fromkeys(state.condition.formula for state in states if state.timing == "during")
@@ -105,12 +120,11 @@ def _anchor(search: TupleSearch) -> tuple[Formula, float]:
     if all(formula.uses == everyone for formula in acting):
         options.append(folded("max", acting))
     reaches = {
-        option: reach_of(for_nouns(option, search.nouns), search.floor, distances()) if search.core == 2 else inf
+        option: reach_between(option, search.floor, search.nouns, 0, 1) if search.core > 1 else inf
         for option in options
     }
     # A condition of the action is rarer than one of its context, and so rules out more.
-    best = min(reaches, key=lambda option: (reaches[option], option not in acting), default=folded("min", ()))
-    return best, reaches.get(best, inf)
+    return min(reaches, key=lambda option: (reaches[option], option not in acting), default=folded("min", ()))
 
 
 def _marked(

@@ -2,20 +2,19 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from math import inf
 from typing import Self
 
 import numpy as np
 
 from pysentrack.arrays import Array, Floats, Indices, Integers, run_starts
-from pysentrack.grounding.candidates import RADII, overlapping
+from pysentrack.grounding.candidates import RADII, overlapping, reach_between
 from pysentrack.grounding.matching import JUST_SHORT, ClauseHits
 from pysentrack.grounding.planner import ClausePlan, Modifier, others_in
 from pysentrack.grounding.query import Query, nouns_of
-from pysentrack.lexicon.distances import distances
 from pysentrack.predicates.formula import Formula, short_circuited
 from pysentrack.predicates.program import program_of, truth
-from pysentrack.predicates.reach import reach_of
 from pysentrack.predicates.zones import for_nouns
 
 _ROWS_AT_ONCE = 2000
@@ -99,6 +98,10 @@ class _Lookup:
         """The formula as it applies to these participants, which are known to be zones or not."""
         return for_nouns(formula, tuple(self._nouns[participant][1] for participant in participants))
 
+    def _reach(self, word: Modifier, host: int, landmark: int) -> float:
+        nouns = tuple(self._nouns[participant][1] for participant in word.arguments)
+        return reach_between(word.condition.formula, word.floor, nouns, *map(word.arguments.index, (host, landmark)))
+
     def _link(self, rows: ClauseRows, landmark: int) -> Modifier | None:
         """A word that relates a landmark to a participant that has been chosen."""
         relating = (word for word in self._words if landmark in word.arguments)
@@ -107,7 +110,7 @@ class _Lookup:
     def _with(self, rows: ClauseRows, landmark: int) -> ClauseRows:
         word = self._link(rows, landmark)
         host = next(one for one in (word.arguments if word else rows.samples) if one in rows.samples)
-        reach = reach_of(self._about(word.condition.formula, word.arguments), word.floor, distances()) if word else inf
+        reach = self._reach(word, host, landmark) if word else inf
         rows = rows[rows.samples[host] >= 0]
         if not self._open.isdisjoint(self._subtree(landmark, rows.samples)):
             return _stacked([options for _, options in self._options(rows, landmark, host, reach)])
@@ -192,7 +195,7 @@ class _Lookup:
                 (margins,) = program_of(self._about(word.condition.formula, word.arguments)).at(index, *samples)
                 passes = (margins > np.float32(word.floor)) & (np.minimum.reduce(samples) >= 0)
                 rows = _judged(rows[passes], word.word, truth(margins[passes]))
-                apart.add(tuple(sorted(set(word.arguments))))
+                apart.update(combinations(sorted(set(word.arguments)), 2))
         for pair in sorted(apart):
             if len(pair) == 2 and rows.samples.keys() >= set(pair):
                 program = program_of(short_circuited(self._lexicon.same), self._about(self._lexicon.affinity, pair))

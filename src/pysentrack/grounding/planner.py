@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import combinations
 from typing import NamedTuple
 
 from pysentrack import _core
@@ -10,7 +11,7 @@ from pysentrack.grounding.query import Trial, nouns_of
 from pysentrack.language import Reading
 from pysentrack.lexicon import Lexicon
 from pysentrack.predicates.automaton import Automaton, Condition, NamedPattern, Repeat, automaton_of, bridged
-from pysentrack.predicates.formula import Formula, bound, load
+from pysentrack.predicates.formula import Formula, bound, conjuncts, load
 from pysentrack.predicates.program import margin_for
 from pysentrack.tracklets import Noun
 
@@ -52,10 +53,16 @@ class TupleSearch(NamedTuple):
 
     def prefix(self, arity: int) -> "TupleSearch":
         """Returns this search restricted to the first `arity` members, without the conditions on the others."""
+        kept = [term for term in self.throughout if term[0].uses < 1 << arity]
+        # What "between" asks of its first landmark alone narrows the search before the second is chosen.
+        for margin, floor in (term for term in self.throughout if term not in kept):
+            kept += [
+                (part, floor) for part in conjuncts(margin) if part.uses < 1 << arity and part.uses.bit_count() == 2
+            ]
         return self._replace(
             nouns=self.nouns[:arity],
             takes_nearest=self.takes_nearest and arity == len(self.nouns),
-            throughout=tuple(term for term in self.throughout if term[0].uses < 1 << arity),
+            throughout=tuple(kept),
             apart=tuple(pair for pair in self.apart if pair[1] < arity),
         )
 
@@ -108,7 +115,7 @@ def plan_clauses(reading: Reading, lexicon: Lexicon, trial: Trial, level: float)
         core = reading.words[clause.head].arguments
         members = _members(core, throughout)
         related = [core, *(modifier.arguments for modifier in throughout), *others_in(reading)]
-        places = (sorted({members.index(one) for one in pair}) for pair in related if set(pair) <= set(members))
+        places = (sorted({members.index(one) for one in group}) for group in related if set(group) <= set(members))
         search = TupleSearch(
             lexicon,
             automaton_for(reading, lexicon, clause.head),
@@ -120,7 +127,7 @@ def plan_clauses(reading: Reading, lexicon: Lexicon, trial: Trial, level: float)
                 (bound(word.condition.formula, tuple(map(members.index, word.arguments))), word.floor)
                 for word in throughout
             ),
-            tuple(sorted({(pair[0], pair[1]) for pair in places if len(pair) == 2})),
+            tuple(sorted({pair for group in places for pair in combinations(group, 2)})),
             least(None),
             len(members) > len(core)
             and _is_confined(reading, members, [nouns[members[-1]][0], *(word.word for word in throughout)]),

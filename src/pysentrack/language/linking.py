@@ -23,22 +23,20 @@ def is_passive(verb: Node) -> bool:
 
 
 def link(words: Sequence[Node], clause_of: dict[Node, int]) -> list[Link]:
-    """Links each word to its arguments: first the noun that governs it, and second the noun that it governs.
+    """Links each word to its arguments: first the noun that governs it, and then the nouns that it governs.
 
     In "the dog near the door", this gives near(dog, door). A word that a verb governs, such as an adverb, takes its
     first argument from the verb.
     """
     governors = {word: governor(word) for word in words}
-    objects = {governors[word]: word for word in words if word.label in NOUNS}
 
     def arguments(word: Node) -> tuple[Node, ...]:
         first = governors[word]
         assert first is not None, "the grammar puts every word under a noun"
         if first.label == "V" and first.token.entry:
             first = arguments(first)[first.token.entry.mover]
-        if word not in objects:
-            return (first,)
-        return (objects[word], first) if is_passive(word) else (first, objects[word])
+        objects = [noun for noun in words if noun.label in NOUNS and governors[noun] is word]
+        return (*objects, first) if is_passive(word) else (first, *objects)
 
     return [
         Link(word, word.token.entry, arguments(word), clause_of[word])

@@ -74,9 +74,12 @@ def _tokens_of(entry: Entry) -> tuple[Token, ...]:
     for text in filter(None, dict.fromkeys(map(normalise, (entry.word, *entry.forms)))):
         if entry.category == "verb":
             aspect = "_ING" if _ING.match(text) else ""
+            stem, _, rest = text.partition(" ")
+            if len(entry.roles) == 3:
+                tokens.append(Token("V_OF_THREE" + aspect, stem, entry, rest))
+                continue
             transitive = len(entry.roles) == 2
             tokens.append(Token(("V_TRANSITIVE" if transitive else "V_INTRANSITIVE") + aspect, text, entry))
-            stem, _, rest = text.partition(" ")
             if transitive and rest:
                 tokens.append(Token("V_SPLIT" + aspect, stem, entry, rest))
         elif entry.category == "noun" and text in function_words.INDEFINITE_NOUNS:
@@ -86,7 +89,7 @@ def _tokens_of(entry: Entry) -> tuple[Token, ...]:
             # leftwards".
             tokens.append(Token("ADV_PHRASE", text, entry))
         else:
-            tokens.append(Token(_TERMINALS[entry.category], text, entry))
+            tokens.append(Token("P_OF_THREE" if len(entry.roles) == 3 else _TERMINALS[entry.category], text, entry))
     return tuple(tokens)
 
 

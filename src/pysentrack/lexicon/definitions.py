@@ -206,8 +206,10 @@ class Definitions:
         names = self._distinct([one[0] for one in declared])
         # An adverb's second parameter is its verb's other participant, which the grammar does not count.
         sees_verb = category == "adverb" and len(names) == 2 and self._regime is EVERYDAY
-        if len(names) - sees_verb not in ARITIES[category]:
-            allowed = " or ".join(map(str, sorted(ARITIES[category])))
+        # Only a written word that is searched for among tracklets can have a third participant.
+        arities = ARITIES[category] + (3,) * (category in ("verb", "preposition") and self._regime is EVERYDAY)
+        if len(names) - sees_verb not in arities:
+            allowed = " or ".join(map(str, sorted(arities)))
             raise self._source.error(statement, f"{name} has {len(names)} parameters; every {category} has {allowed}")
         if unknown := [role for one in declared for role in one[1:] if role not in ROLES]:
             raise self._source.unknown(unknown[0], "role", ROLES)
@@ -227,6 +229,10 @@ class Definitions:
             scope.check_names(given, names)
             interest = scope.expect(given, Formula)
         entry = replace(self._entry(name, category, attributes), roles=roles, mover=places.get("mover", 0))
+        if category == "verb" and len(names) == 3 and not all(" " in text for text in (entry.word, *entry.forms)):
+            raise self._source.error(
+                statement, f'{name} has 3 parameters, so end each of its forms with a preposition, as in "gave to"'
+            )
         mutual = len(names) == 2 and any(one.data == "mutual" for one in attributes)
         pattern = self._pattern(scope, category, body)
         meaning = Meaning(pattern, places.get("once_per"), mutual, interest, places.get("takes"), sees_verb)

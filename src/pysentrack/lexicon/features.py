@@ -11,7 +11,6 @@ from pysentrack.lexicon.expressions import Box, Function
 from pysentrack.lexicon.learned_schema import Learned
 from pysentrack.lexicon.library import library
 from pysentrack.lexicon.syntax import LexiconText, built_in_text, parse
-from pysentrack.predicates.automaton import MARKS
 from pysentrack.predicates.formula import Formula, apply, constant, fields_of
 
 
@@ -67,7 +66,7 @@ def _features(functions: Mapping[str, Function]) -> dict[str, Feature]:
     found = {}
     for name, function in functions.items():
         places = range(len(function.parameters))
-        if function.description and len(places) <= len(MARKS):
+        if function.description and len(places) <= 2:
             value = function(*map(Box, places))
             if isinstance(value, Formula):
                 found[name] = Feature(value, tuple(re.split(r"\s*\|\s*", function.marked(places))))

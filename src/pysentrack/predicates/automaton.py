@@ -18,7 +18,7 @@ class Requirement(NamedTuple):
     formula: Formula
 
 
-MARKS = ("\0", "\1")
+MARKS = ("\0", "\1", "\2")
 
 
 @dataclass(frozen=True)
