@@ -1,5 +1,7 @@
 """The command line: argument parsing and printing only. Each command imports what it needs when it runs."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -58,6 +60,8 @@ def _options(
 
 
 def main() -> None:
+    # Otherwise Python searches every imported module for garbage as it exits, which takes over 0.1 s.
+    atexit.register(gc.freeze)
     logging.getLogger("pysentrack").addHandler(_COMPLAINTS)
     # huggingface_hub's retry warnings would bury our own error message.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
