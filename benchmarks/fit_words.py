@@ -3,18 +3,21 @@
 import argparse
 import logging
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 import pysentrack as pst
 from benchmarks.footage import DATA, rows
-from benchmarks.labelled_events import LabelledSet, labelled_set, scores_of, verdicts
+from benchmarks.labelled_events import LabelledSet, backwards, labelled_set, mirrored, scores_of, verdicts
+from benchmarks.simulated_handling import HANDLINGS, simulated_handling
 from benchmarks.simulated_traffic import simulated
 from benchmarks.timing import table
-from pysentrack.learning.timed.steps import Candidates
+from pysentrack.learning.timed.steps import Candidates, TimedExample
 from pysentrack.learning.timed.verb import FittedVerb, fit_verb
 from pysentrack.lexicon.expressions import Box
 from pysentrack.lexicon.fitted import FittedVerbs, built_in_verbs
@@ -22,44 +25,76 @@ from pysentrack.lexicon.learned_schema import Learned, Listed
 from pysentrack.lexicon.sources import built_in_definitions
 from pysentrack.lexicon.storage import Recipe, compact_json
 
+
+class Verb(NamedTuple):
+    label: str
+    """MEVA's name for it."""
+    condition: str
+    """The lexicon's condition for its candidates."""
+    nouns: tuple[str, ...]
+    opposite: str = ""
+    """Another verb, whose examples become this one's when they are reflected."""
+    reflect: Callable = backwards
+
+
+DRIVING, BOARDING, HANDLING, POSTURE = ("vehicle",), ("person", "vehicle"), ("person", "object"), ("person",)
 VERBS = {
-    "started moving": ("vehicle_starts", "can_start", ["vehicle"]),
-    "stopped": ("vehicle_stops", "can_stop", ["vehicle"]),
-    "turned left": ("vehicle_turns_left", "can_turn", ["vehicle"]),
-    "turned right": ("vehicle_turns_right", "can_turn", ["vehicle"]),
-    "turned around": ("vehicle_makes_u_turn", "can_turn_around", ["vehicle"]),
-    "reversed": ("vehicle_reverses", "can_drive", ["vehicle"]),
-    "got into": ("person_enters_vehicle", "can_get_in", ["person", "vehicle"]),
-    "got out of": ("person_exits_vehicle", "can_get_out", ["person", "vehicle"]),
-    "sat down": ("person_sits_down", "can_sit", ["person"]),
-    "stood up": ("person_stands_up", "can_stand", ["person"]),
+    "started moving": Verb("vehicle_starts", "can_start", DRIVING),
+    "stopped": Verb("vehicle_stops", "can_stop", DRIVING),
+    "turned left": Verb("vehicle_turns_left", "can_turn", DRIVING, "turned right", mirrored),
+    "turned right": Verb("vehicle_turns_right", "can_turn", DRIVING, "turned left", mirrored),
+    "turned around": Verb("vehicle_makes_u_turn", "can_turn_around", DRIVING),
+    "reversed": Verb("vehicle_reverses", "can_drive", DRIVING),
+    "got into": Verb("person_enters_vehicle", "can_get_in", BOARDING),
+    "got out of": Verb("person_exits_vehicle", "can_get_out", BOARDING),
+    "picked up": Verb("person_picks_up_object", "can_pick_up", HANDLING, "put down"),
+    "put down": Verb("person_puts_down_object", "can_put_down", HANDLING, "picked up"),
+    "carried": Verb("person_carries_heavy_object", "can_carry", HANDLING),
+    "sat down": Verb("person_sits_down", "can_sit", POSTURE, "stood up"),
+    "stood up": Verb("person_stands_up", "can_stand", POSTURE, "sat down"),
 }
-"""For each verb: MEVA's label, the lexicon's condition for its candidates, and its nouns."""
 CREDIT = (
     "Fitted to the labels of MEVA (Kitware Inc. and IARPA, CC BY 4.0), with JAAD (York University, MIT) and simulation."
 )
 MANOEUVRES = ("started moving", "stopped", "turned left", "turned right", "turned around", "reversed")
+TRAFFIC = (*MANOEUVRES, "steady", "kept to the road")
 UNUSED = {*product(["turned around"], MANOEUVRES[2:5]), *product(["reversed"], MANOEUVRES[:2])}
 """Pairs of a simulated manoeuvre and a verb that is not fitted to it. A U-turn includes a turn, and reversing includes
 a stop and a start. MEVA has so few U-turns that simulated ones would outweigh them and lower the threshold."""
-CLIPS_OF_A_MANOEUVRE, STEADY_CLIPS = 15, 250
+CLIPS_OF_A_VERB = 12
+UNEVENTFUL_CLIPS = {"steady": 250, "kept to the road": 120, "idle": 40, "held": 20}
+SIMULATED = "no scene of MEVA's"
 OUTPUT = Path(__file__).parents[1] / "grammars" / "everyday" / "fitted.json"
 
 
+def training_set(word: str, meva: LabelledSet) -> tuple[list[TimedExample], list[pst.Clip], list[str]]:
+    """A verb's examples, the clips to fit it on, and each clip's scene."""
+    verb, clips, scenes = VERBS[word], [*meva.clips], [*meva.scenes]
+    examples = [*meva.events[verb.label]]
+    for clip, scene in zip(meva.clips, meva.scenes, strict=True) if verb.opposite else ():
+        if events := [event for event in meva.events[VERBS[verb.opposite].label] if event.clip is clip]:
+            twin, reflected = verb.reflect(clip, events)
+            examples, clips, scenes = [*examples, *reflected], [*clips, twin], [*scenes, scene]
+    simulate, kinds = (simulated_handling, HANDLINGS) if verb.nouns == HANDLING else (simulated, TRAFFIC)
+    for kind in (kind for kind in kinds if (kind, word) not in UNUSED):
+        for seed in range(UNEVENTFUL_CLIPS.get(kind, CLIPS_OF_A_VERB)):
+            clip, events = simulate(kind, seed)
+            examples, clips, scenes = examples + events * (kind == word), [*clips, clip], [*scenes, SIMULATED]
+    roles = len(verb.nouns)
+    return [event._replace(ids=event.ids[:roles]) for event in examples if len(event.ids) >= roles], clips, scenes
+
+
+def candidates_of(word: str) -> Candidates:
+    verb, meanings = VERBS[word], pst.load_lexicon().meanings
+    nouns = {entry.word: meaning for entry, meaning in meanings.items() if entry.category == "noun"}
+    formula = built_in_definitions("everyday").functions[verb.condition](*map(Box, range(len(verb.nouns)))).formula
+    return Candidates(tuple(nouns[noun] for noun in verb.nouns), 0.2, formula)
+
+
 def fitted(word: str, meva: LabelledSet, jaad: list[pst.Clip]) -> FittedVerb:
-    (label, condition, nouns), lexicon = VERBS[word], pst.load_lexicon()
-    meanings = {entry.word: meaning for entry, meaning in lexicon.meanings.items() if entry.category == "noun"}
-    formula = built_in_definitions("everyday").functions[condition](*map(Box, range(len(nouns)))).formula
-    candidates = Candidates(tuple(meanings[noun] for noun in nouns), 0.2, formula)
-    examples = [event._replace(ids=event.ids[: len(nouns)]) for event in meva.events[label]]
-    others = [*jaad, *(simulated("steady", seed)[0] for seed in range(STEADY_CLIPS))]
-    kinds = [kind for kind in MANOEUVRES if (kind, word) not in UNUSED]
-    for kind, seed in product(kinds, range(CLIPS_OF_A_MANOEUVRE)):
-        clip, events = simulated(kind, seed)
-        others.append(clip)
-        examples += events if kind == word else []
-    clips, scenes = [*meva.clips, *others], [*meva.scenes, *["no scene of MEVA's"] * len(others)]
-    return fit_verb(Listed(word, "verb", len(nouns)), examples, clips, candidates, lexicon, groups=scenes)
+    (examples, clips, scenes), listed = training_set(word, meva), Listed(word, "verb", len(VERBS[word].nouns))
+    clips, scenes = clips + jaad, scenes + [SIMULATED] * len(jaad)
+    return fit_verb(listed, examples, clips, candidates_of(word), pst.load_lexicon(), groups=scenes)
 
 
 def with_verbs(verbs: dict[str, Learned]) -> pst.Lexicon:
@@ -81,7 +116,9 @@ def report(meva: LabelledSet, verbs: dict[str, FittedVerb], sentences: dict[str,
     scores["Mean"] = np.mean(list(scores.values()), axis=0)
     header = ["sentence", "AP", "precision", "recall", "F1", "overlap"]
     table(header, [[sentence, *(f"{value:.2f}" for value in own)] for sentence, own in scores.items()])
-    hits = np.array([(sure, overlap is not None) for word in verbs for sure, overlap in judged.get(VERBS[word][0], ())])
+    hits = np.array(
+        [(sure, overlap is not None) for word in verbs for sure, overlap in judged.get(VERBS[word].label, ())]
+    )
     tenths = (hits[:, 0] * 10).astype(int)
     shares = [f"{hits[tenths == tenth, 1].mean():.2f} of {(tenths == tenth).sum()}" for tenth in np.unique(tenths)]
     table(["confidence from", *np.unique(tenths) / 10], [["share of the fitted verbs' hits that is right", *shares]])

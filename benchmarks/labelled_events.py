@@ -43,6 +43,23 @@ def shaken(clip: pst.Clip, seed: int) -> pst.Clip:
     return replace(clip, boxes=boxes, scores=scores).keeping(np.flatnonzero(random.random(len(sides)) > 0.1))
 
 
+def mirrored(clip: pst.Clip, events: Sequence[TimedExample]) -> tuple[pst.Clip, list[TimedExample]]:
+    """The clip and some of its events, with left and right exchanged."""
+    boxes = clip.boxes[:, [2, 1, 0, 3]] * (-1, 1, -1, 1) + (clip.size[0], 0) * 2
+    twin = replace(clip, boxes=boxes)
+    return twin, [event._replace(clip=twin) for event in events]
+
+
+def backwards(clip: pst.Clip, events: Sequence[TimedExample]) -> tuple[pst.Clip, list[TimedExample]]:
+    """The clip and some of its events, played from end to start."""
+    last, labels = clip.frames[-1], np.array(clip.labels)[clip.classes]
+    frames, end = last - np.repeat(clip.frames, np.diff(clip.offsets)), last / clip.fps
+    twin = pst.Clip.from_rows(
+        frames, labels, clip.scores, clip.boxes, fps=clip.fps, size=clip.size, frames=last - clip.frames, ids=clip.ids
+    )
+    return twin, [event._replace(clip=twin, start=end - event.end, end=end - event.start) for event in events]
+
+
 def labelled_set(name: str, noisy_share: float = 0) -> LabelledSet:
     """`noisy_share` of the clips, evenly spread, are shaken."""
     clips, scenes, events = {}, [], defaultdict(list)

@@ -16,6 +16,8 @@ SIZE = (1920, 1080)
 FOCAL_LENGTH = 1600
 TRACKS_IN_A_CLIP = 12
 SECONDS_FOR_A_TRACK = 20
+LEAST_SHARE_IN_VIEW = 0.4
+"""Something that the picture's edge cuts off is detected while this much of each side shows."""
 CAR, PERSON = (4.4, 1.8, 1.5), (0.4, 0.5, 1.7)
 """Length, width and height in metres."""
 
@@ -33,8 +35,12 @@ def script_of(kind: str, random: np.random.Generator) -> Script:
     speed, lead, span, tail = np.exp(random.uniform(0.5, 2.1)), *random.uniform((1, 2, 1), (4, 4.5, 4))
     times, middle = np.cumsum([0, lead, span, tail]).tolist(), (lead, lead + span)
     if kind == "steady":
-        speed = np.exp(random.uniform(-1, 2.5)) * (random.random() < 0.85)
+        speed = np.exp(random.uniform(-1, 2.7)) * (random.random() < 0.75)
         return Script([0, random.uniform(2, 14)], [speed] * 2, [0, 0], {})
+    if kind == "kept to the road":
+        bend, changes_lane = random.uniform(-20, 20), random.random() < 0.5
+        times, speeds = [0, lead, lead + span / 2, *times[2:]], random.uniform(5, 14) * random.uniform(0.75, 1, 5)
+        return Script(times, speeds.tolist(), [0, 0, bend / 2, *[0 if changes_lane else bend] * 2], {})
     if kind in ("stopped", "started moving"):
         return Script(times, [speed, speed, 0, 0][:: 1 if kind == "stopped" else -1], [0] * 4, {kind: middle})
     if kind == "reversed":
@@ -60,12 +66,20 @@ def filmed(script: Script, sides: tuple[float, ...], fps: float, random: np.rand
     places += random.uniform(-6, 6) - places.mean()
     outline = (np.array([1, 1, -1, -1]) * sides[0] + 1j * np.array([1, -1, 1, -1]) * sides[1]) / 2
     ground, up = np.tile(places[:, None] + ways[:, None] * outline, 2), np.repeat([0, sides[2]], 4)
-    tilt, distance = np.radians(90 * random.uniform(0.33, 1) ** 2), random.uniform(35, 80)
+    tilt, distance = np.radians(90 * random.uniform(0.33, 1) ** 2), np.exp(random.uniform(np.log(18), np.log(100)))
     depths = np.maximum(distance + ground.imag * np.cos(tilt) - up * np.sin(tilt), 1)
     points = (ground.real - 1j * (ground.imag * np.sin(tilt) + up * np.cos(tilt))) / depths
     points = FOCAL_LENGTH * points * (1 - random.uniform(0, 0.2) * np.minimum(np.abs(points), 1) ** 2)
     x, y = points.real + SIZE[0] / 2, points.imag + SIZE[1] / 2
     return np.column_stack([x.min(axis=1), y.min(axis=1), x.max(axis=1), y.max(axis=1)])
+
+
+def partly_hidden(boxes: np.ndarray, fps: float, random: np.random.Generator) -> np.ndarray:
+    """Draws one side of the boxes in for a while, as when something passes in front."""
+    times, side, hidden = np.arange(len(boxes)) / fps, random.integers(4), boxes.copy()
+    shares = np.interp(times, np.cumsum(random.uniform(0.3, 3, 4)), [0, 1, 1, 0]) * random.uniform(0.05, 0.4)
+    hidden[:, side] += shares * (boxes[:, (side + 2) % 4] - boxes[:, side])
+    return hidden
 
 
 @cache
@@ -79,7 +93,10 @@ def simulated(kind: str, seed: int) -> tuple[pst.Clip, list[TimedExample]]:
         if is_person:
             script = script._replace(speeds=[speed / 4 for speed in script.speeds])
         boxes = filmed(script, PERSON if is_person else CAR, fps, random)
-        frames = np.flatnonzero((boxes[:, :2] > 0).all(axis=1) & (boxes[:, 2:] < SIZE).all(axis=1))
+        whole, boxes = boxes[:, 2:] - boxes[:, :2], np.clip(boxes, 0, SIZE * 2)
+        frames = np.flatnonzero((boxes[:, 2:] - boxes[:, :2] > LEAST_SHARE_IN_VIEW * whole).all(axis=1))
+        if kind == "steady" and number % 3 == 1:
+            boxes = partly_hidden(boxes, fps, random)
         labels = np.full(len(frames), "person" if is_person else "vehicle")
         parts.append((start * fps + frames, labels, boxes[frames], np.full(len(frames), number)))
         spans += [(start + first, start + last, (frozenset([number]),)) for first, last in script.spans.values()]

@@ -11,10 +11,10 @@ from pysentrack.arrays import Array, Flags, Floats, Indices, Integers, Singles, 
 from pysentrack.grounding.candidates import RADII, core_seeds, landmark_host, overlapping, with_landmark
 from pysentrack.grounding.planner import TupleSearch
 from pysentrack.grounding.scoring import compiled, is_modified, members_needed, quick_margin
-from pysentrack.predicates.automaton import LAPSE
+from pysentrack.predicates.automaton import LAPSE, kept_share
 from pysentrack.predicates.formula import Formula, apply, load
 from pysentrack.predicates.paths import action_shape
-from pysentrack.predicates.program import margin_for, program_of
+from pysentrack.predicates.program import margin_for, program_of, truth
 from pysentrack.tracklets import STEP, TrackletIndex
 from pysentrack.tracklets.graph import EdgeKind
 
@@ -80,8 +80,14 @@ class ClauseHits:
 
     @cached_property
     def phase_confidences(self) -> Floats:
-        """The confidence of the clause's head in each phase."""
-        return _confidences(self._truths[0], self._judged[0], self.phase_rows[:-1])
+        """The confidence of the clause's head in each phase. A brief phase may be less sure than its steps are."""
+        starts, states = self.phase_rows[:-1], self.search.automaton.states
+        means = _confidences(self._truths[0], self._judged[0], starts)
+        if not any(half_sure := [state.condition.half_sure for state in states]):
+            return means
+        least = np.where(means > 0.5, 0.5, np.minimum(truth(np.array(self.search.floor)), means))
+        shares = kept_share(np.diff(self.phase_rows), np.maximum.reduceat(self._of_states(half_sure), starts))
+        return np.asarray(least + (means - least) * shares)
 
     @cached_property
     def word_confidences(self) -> Floats:

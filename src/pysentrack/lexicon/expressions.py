@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import NamedTuple, TypeVar
 
@@ -44,7 +44,7 @@ _KINDS: dict[object, str] = {Box: "a box", Formula: "a number", Condition: "a co
 _ARITHMETIC = ("add", "subtract", "multiply", "divide", "negate")
 _FUNCTIONS = {"abs": 1, "sqrt": 1, "log": 1, "exp": 1, "atan2": 2, "min": 2, "max": 2, "if": 3}
 _WINDOWS = {"most": "max", "least": "min", "mean": "add"}
-_ARITIES = _FUNCTIONS | dict.fromkeys((*_WINDOWS, "earlier", "later", *ZONE_MEASURES), 2)
+_ARITIES = _FUNCTIONS | dict.fromkeys((*_WINDOWS, "earlier", "later", "lasting", *ZONE_MEASURES), 2)
 _LONGEST_SHIFT = 3600
 """The furthest, in seconds, that `earlier`, `later` and the window functions may look."""
 _MOST_STEPS = 2**28
@@ -158,7 +158,8 @@ class Scope:
 
     def _conjunction(self, _: Tree, *sides: Tree) -> Value:
         left, right = (self.expect(side, Condition) for side in sides)
-        return Condition(apply("min", left.formula, right.formula), left.requirements + right.requirements)
+        half_sure = max(left.half_sure, right.half_sure)
+        return Condition(apply("min", left.formula, right.formula), left.requirements + right.requirements, half_sure)
 
     def _disjunction(self, _: Tree, *sides: Tree) -> Value:
         left, right = (self.expect(side, Condition) for side in sides)
@@ -202,6 +203,8 @@ class Scope:
                 name, f"{name} needs a plain number of seconds, in a lexicon whose words do not span the clip"
             )
         steps, value = round(seconds / STEP), self.value(subject)
+        if name == "lasting":
+            return replace(self.expect(subject, Condition), half_sure=steps)
         shifts = (
             sorted({-steps, -(steps // 2), 0, steps // 2, steps})
             if name in _WINDOWS

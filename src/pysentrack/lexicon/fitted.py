@@ -10,9 +10,10 @@ from pysentrack.lexicon.definitions import Definitions
 from pysentrack.lexicon.expressions import Function
 from pysentrack.lexicon.features import library_features
 from pysentrack.lexicon.lazy import Deferred
-from pysentrack.lexicon.learned import LAPSE_STEPS, condition_of
+from pysentrack.lexicon.learned import condition_of
 from pysentrack.lexicon.learned_schema import Learned
 from pysentrack.lexicon.syntax import LexiconText
+from pysentrack.predicates.automaton import Condition
 
 
 class FittedVerbs(msgspec.Struct):
@@ -34,14 +35,20 @@ def define_fitted(definitions: Definitions, verbs: Sequence[Learned]) -> None:
     """Defines a pattern for each verb, for use in lexicon files. For "sat down" it is `fitted_sat_down(condition)`.
 
     The pattern matches where the verb's classifier and `condition` both hold for at least the verb's minimum duration.
+    The classifier alone is the condition `odds_of_sat_down`.
     """
     for learned in verbs:
-        name = "fitted_" + learned.words[0].listed.word.replace(" ", "_")
-        definitions.functions[name] = Deferred(partial(_pattern, learned))
+        name = learned.words[0].listed.word.replace(" ", "_")
+        definitions.values[f"odds_of_{name}"] = Deferred(partial(_odds, learned))
+        definitions.functions[f"fitted_{name}"] = Deferred(partial(_pattern, learned))
+
+
+def _odds(learned: Learned) -> Condition:
+    return condition_of(learned.words[0].states[0], learned, library_features(["gap", *learned.cuts]))
 
 
 def _pattern(learned: Learned) -> Function:
     (state,), definitions = learned.words[0].states, Definitions()
-    definitions.values["odds"] = condition_of(state, learned, library_features(["gap", *learned.cuts]))
-    text = f"define fitted(condition) = (condition and odds){{{state.steps},}} bridging {LAPSE_STEPS}"
+    definitions.values["odds"] = _odds(learned)
+    text = f"define fitted(condition) = (condition and odds){{{state.steps},}} bridging {state.lapse}"
     return definitions.after(LexiconText("the fitted verbs", text)).functions["fitted"]

@@ -11,7 +11,7 @@ from pysentrack.arrays import Floats
 from pysentrack.errors import InputError
 from pysentrack.lexicon import glosses
 from pysentrack.lexicon.features import Feature, features_in, looked_up
-from pysentrack.lexicon.learned_schema import LABEL, Learned, LearnedState, Model
+from pysentrack.lexicon.learned_schema import LABEL, LAPSE_STEPS, Learned, LearnedState, Model
 from pysentrack.lexicon.lexicon import Lexicon, Meaning, Odds, usual_interest
 from pysentrack.predicates.automaton import (
     LAPSE,
@@ -37,8 +37,6 @@ _LIKELY = 0.25
 """A noun includes each label that is at least this fraction as probable as its likeliest label."""
 _HALF_SURE = 6.0
 """The classifier score that maps to a margin of 0.5."""
-LAPSE_STEPS = 5
-"""A learned verb may be false for this many steps in the middle of its action."""
 _FEATURES_IN_REASONS = 5
 """A failure's reason may name only this many features: those that best tell the word from the background."""
 _OF_A_TAUGHT_VERB = 10
@@ -73,8 +71,10 @@ def _corrected(base: Lexicon, model: Model, test: Condition) -> dict[Entry, Mean
         raise InputError(f'{base.name} corrects "{model.listed.word}", which is not one of its verbs; learn it again')
     states = tuple(
         state._replace(
-            condition=Condition(
-                apply("min", state.condition.formula, test.formula), state.condition.requirements + test.requirements
+            condition=replace(
+                state.condition,
+                formula=apply("min", state.condition.formula, test.formula),
+                requirements=state.condition.requirements + test.requirements,
             )
         )
         if state.timing == "during" and state.condition != LAPSE
@@ -98,7 +98,7 @@ def verb_pattern(conditions: list[Condition], states: list[LearnedState]) -> Aut
     for name, condition, state in zip(glosses.phase_names(states), conditions, states, strict=True):
         run: Pattern = Repeat(condition, state.steps, state.steps)
         if state.timing == "during":
-            run = bridged(Repeat(condition, state.steps, None), LAPSE_STEPS)
+            run = bridged(Repeat(condition, state.steps, None), state.lapse)
         is_last = len(phases) == len(states) - 1
         parts = (
             (gap, run)
@@ -155,7 +155,7 @@ def condition_of(state: LearnedState, learned: Learned, features: dict[str, Feat
         is_close = apply("if", apply("less", features["gap"].formula, constant(state.reach)), TRUE, FALSE)
         there.append(is_close)
         requirements.append(Requirement("that they are close", is_close))
-    return Condition(reduce(partial(apply, "min"), there, _margin(evidence)), tuple(requirements))
+    return Condition(reduce(partial(apply, "min"), there, _margin(evidence)), tuple(requirements), state.half_sure)
 
 
 def confidence_of(evidence: Floats) -> Floats:

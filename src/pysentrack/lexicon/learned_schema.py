@@ -12,6 +12,8 @@ Method = Literal["everyday", "paper"]
 Chances = list[Annotated[float, Meta(ge=0, le=1)]]
 LABEL = "label"
 """The name of a noun's only feature, the detector's label."""
+LAPSE_STEPS = 5
+"""The steps for which a learned verb may be false between its states and, by default, in the middle of its action."""
 
 
 class Listed(Struct, frozen=True, omit_defaults=True):
@@ -37,6 +39,10 @@ class LearnedState(Struct, omit_defaults=True):
     """The state holds where the bias plus the weights of the active bins is greater than 0."""
     reach: Annotated[float, Meta(gt=0)] | None = None
     """If given, the state also needs the feature `gap` to be less than this."""
+    lapse: Annotated[int, Meta(ge=1, le=100)] = LAPSE_STEPS
+    """The most steps for which a `during` state may be false in the middle of its run."""
+    half_sure: Annotated[int, Meta(ge=0)] = 0
+    """The length of run, in steps, that keeps half of its confidence above 0.5."""
 
 
 class Scores(Struct, frozen=True):

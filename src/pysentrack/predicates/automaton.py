@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from pysentrack.arrays import Array
 from pysentrack.predicates.formula import TRUE, Formula
 
 Timing = Literal["before", "during", "after"]
@@ -27,6 +28,13 @@ class Condition:
 
     formula: Formula
     requirements: tuple[Requirement, ...] = ()
+    half_sure: int = 0
+    """A phase that holds for this many steps keeps half of its confidence above 0.5, and a longer one keeps more."""
+
+
+def kept_share(steps: Array, half_sure: Array | int) -> Array:
+    """The share of its confidence above 0.5 that a phase of some length keeps. See `Condition.half_sure`."""
+    return steps / (steps + half_sure)
 
 
 LAPSE = Condition(TRUE)

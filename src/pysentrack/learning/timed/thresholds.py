@@ -7,21 +7,31 @@ import numpy as np
 
 from pysentrack.arrays import Flags, Floats, Integers, ranges, run_starts
 from pysentrack.learning.timed.steps import StepTable
-from pysentrack.lexicon.learned import LAPSE_STEPS, confidence_of
-from pysentrack.lexicon.learned_schema import Scores
+from pysentrack.lexicon.learned import confidence_of
+from pysentrack.lexicon.learned_schema import LAPSE_STEPS, Scores
+from pysentrack.predicates.automaton import kept_share
 
 _LEAST_STEPS = (3, 6, 10, 15)
+_LONGER_LAPSES = (12, 25)
+_GAIN_FOR_A_LONGER_LAPSE = 1.02
+"""A longer lapse may join two events that follow closely, so it must improve the merit by this factor."""
+_HALF_SURE_STEPS = (0, 5, 15, 40)
 _MISSED_SHARES = (0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 """Each candidate threshold is set to reject one of these fractions of the positive steps."""
-_SCALES = (0.3, 0.45, 0.65, 1, 1.5, 2.2)
+_SCALES = (0.3, 0.45, 0.65, 1, 1.5, 2.2, 3.3)
 
 
 class Setting(NamedTuple):
-    """A verb holds where scale * (log odds - threshold) is above 0 for `steps` in a row."""
+    """A verb holds where scale * (log odds - threshold) is above 0 for `steps` in a row.
+
+    `lapse` and `half_sure` are those of `LearnedState`.
+    """
 
     threshold: float
     steps: int
+    lapse: int = LAPSE_STEPS
     scale: float = 1
+    half_sure: int = 0
 
 
 class _Hits(NamedTuple):
@@ -33,7 +43,7 @@ class _Hits(NamedTuple):
 
 
 def best_setting(table: StepTable, log_odds: Floats, true_rows: Integers, events: int) -> Setting:
-    """The threshold and duration with the best product of precision and recall, and then the best-calibrated scale.
+    """The threshold and durations with the best product of precision and recall, and then the best calibration.
 
     Events that nobody labelled lower every precision in one proportion, so they do not change which product is best.
     """
@@ -44,14 +54,20 @@ def best_setting(table: StepTable, log_odds: Floats, true_rows: Integers, events
 
     thresholds = np.quantile(log_odds[true_rows], _MISSED_SHARES) - 1e-3
     best = max((Setting(float(cut), steps) for cut, steps in product(thresholds, _LEAST_STEPS)), key=merit)
+    for lapse in _LONGER_LAPSES:
+        if merit(longer := best._replace(lapse=lapse)) > _GAIN_FOR_A_LONGER_LAPSE * merit(best):
+            best = longer
     hits = _hits(table, log_odds, best)
     owners, rows = ranges(hits.firsts, hits.stops)
 
-    def brier_score(scale: float) -> float:
-        confidences = np.maximum(confidence_of(scale * (log_odds[rows] - best.threshold)), 0.5)
-        return float(hits.weights @ (np.bincount(owners, confidences) / np.bincount(owners) - hits.is_right) ** 2)
+    def brier_score(setting: Setting) -> float:
+        excesses = np.maximum(confidence_of(setting.scale * (log_odds[rows] - best.threshold)) - 0.5, 0)
+        lengths = hits.stops - hits.firsts
+        confidences = 0.5 + np.bincount(owners, excesses) / lengths * kept_share(lengths, setting.half_sure)
+        return float(hits.weights @ (confidences - hits.is_right) ** 2)
 
-    return best._replace(scale=min(_SCALES, key=brier_score))
+    calibrations = product(_SCALES, _HALF_SURE_STEPS)
+    return min((best._replace(scale=scale, half_sure=steps) for scale, steps in calibrations), key=brier_score)
 
 
 def scores_of(table: StepTable, log_odds: Floats, setting: Setting, events: int) -> Scores:
@@ -64,7 +80,7 @@ def _hits(table: StepTable, log_odds: Floats, setting: Setting) -> _Hits:
     """The events that a search would find. An event counts as correct if it is the first to overlap some example."""
     rows = np.flatnonzero(log_odds > setting.threshold)
     gaps = np.where(np.diff(table.runs[rows], prepend=-1) != 0, len(log_odds), np.diff(rows, prepend=-1) - 1)
-    unbroken, bridged = np.cumsum(gaps > 0), np.cumsum(gaps > LAPSE_STEPS)
+    unbroken, bridged = np.cumsum(gaps > 0), np.cumsum(gaps > setting.lapse)
     starts = run_starts(bridged)
     lasts = np.append(starts[1:], len(rows))[: len(starts)] - 1
     is_long = np.maximum.reduceat(np.bincount(unbroken)[unbroken], starts) >= setting.steps

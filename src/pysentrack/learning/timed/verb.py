@@ -163,7 +163,8 @@ class _Fitter:
     ) -> tuple[LearnedState, dict[str, list[float]], dict[str, list[float]]]:
         """Converts a classifier to its stored form: the state, the bin edges that it uses, and the background."""
         bias = round(setting.scale * (additive.bias - setting.threshold), 3)
-        state, cuts, background = LearnedState("during", {}, setting.steps, {}, bias), {}, {}
+        state = LearnedState("during", {}, setting.steps, {}, bias, lapse=setting.lapse, half_sure=setting.half_sure)
+        cuts, background = {}, {}
         for feature, name in enumerate(names):
             weights = (setting.scale * additive.weights[feature]).round(3)
             starts = run_starts(weights[: len(self._cuts[feature]) + 1])
