@@ -38,9 +38,11 @@ def script_of(kind: str, random: np.random.Generator) -> Script:
         speed = np.exp(random.uniform(-1, 2.7)) * (random.random() < 0.75)
         return Script([0, random.uniform(2, 14)], [speed] * 2, [0, 0], {})
     if kind == "kept to the road":
-        bend, changes_lane = random.uniform(-20, 20), random.random() < 0.5
+        # The road bends a little, or it winds and ends up going the same way, as a change of lane does.
+        bend, winds = random.uniform(-20, 20), random.random() < 0.5
         times, speeds = [0, lead, lead + span / 2, *times[2:]], random.uniform(5, 14) * random.uniform(0.75, 1, 5)
-        return Script(times, speeds.tolist(), [0, 0, bend / 2, *[0 if changes_lane else bend] * 2], {})
+        headings = [0, 0, 1.7 * bend, 0, 0] if winds else [0, 0, bend / 2, bend, bend]
+        return Script(times, speeds.tolist(), headings, {})
     if kind in ("stopped", "started moving"):
         return Script(times, [speed, speed, 0, 0][:: 1 if kind == "stopped" else -1], [0] * 4, {kind: middle})
     if kind == "reversed":
