@@ -86,7 +86,7 @@ def training_set(word: str, meva: LabelledSet) -> tuple[list[TimedExample], list
 
 def candidates_of(word: str) -> Candidates:
     verb, meanings = VERBS[word], pst.load_lexicon().meanings
-    nouns = {entry.word: meaning for entry, meaning in meanings.items() if entry.category == "noun"}
+    nouns = {entry.word: meanings[entry] for entry in meanings if entry.category == "noun"}
     formula = built_in_definitions("everyday").functions[verb.condition](*map(Box, range(len(verb.nouns)))).formula
     return Candidates(tuple(nouns[noun] for noun in verb.nouns), 0.2, formula)
 

@@ -70,11 +70,10 @@ def test_every_verb_of_two_participants_is_tried_only_on_those_that_come_close()
 
 
 @pytest.mark.parametrize("condition", CONDITIONS)
-def test_a_passenger_is_picked_up_only_by_a_vehicle_that_they_did_not_come_in(condition, tmp_path):
-    (path := tmp_path / "mine.lexicon").write_text('verb "collected" (a, b) during "in": picks_up_passenger(a, b)')
+def test_a_passenger_is_picked_up_only_by_a_vehicle_that_they_did_not_come_in(condition):
     names = "passenger gets in", "passenger gets out", "driver stretches", "walks behind a waiting car"
     clips = (staged.clip(name, *CONDITIONS[condition]) for name in names)
-    assert [len(pst.search(clip, "A car collected a person", lexicon=path)) for clip in clips] == [1, 0, 0, 0]
+    assert [len(pst.search(clip, "A car picked up a person")) for clip in clips] == [1, 0, 0, 0]
 
 
 @pytest.mark.parametrize("condition", CONDITIONS)

@@ -22,7 +22,7 @@ from pysentrack.system.files import PathLike, read_text
 
 LexiconSource = Lexicon | PathLike | None
 
-_EVERYDAY_FILES = ("verbs", "walking", "zones", "modifiers", "ground", "vehicles", "handling", "people", "fitted")
+_EVERYDAY_FILES = ("verbs", "vehicles", "handling", "walking", "zones", "modifiers", "ground", "people", "fitted")
 BUILT_IN = {"everyday": tuple(f"everyday/{part}.lexicon" for part in _EVERYDAY_FILES), "paper": ("paper.lexicon",)}
 
 
