@@ -7,7 +7,7 @@ from boxes import clip_of, thing
 import pysentrack as pst
 from pysentrack.lexicon.distances import distances
 from pysentrack.predicates.formula import folded
-from pysentrack.predicates.paths import unavoidable
+from pysentrack.predicates.paths import always_meets, unavoidable
 from pysentrack.predicates.reach import reach_of
 from pysentrack.predicates.zones import for_nouns
 from pysentrack.tracklets import Noun
@@ -63,8 +63,10 @@ def test_every_verb_of_two_participants_is_tried_only_on_those_that_come_close()
     lexicon = pst.load_lexicon()
     for entry in (entry for entry in lexicon.entries if entry.category == "verb" and len(entry.roles) == 2):
         automaton = lexicon.meaning(entry).pattern
-        any_action = folded("max", (state.condition.formula for state in automaton.states if state.timing == "during"))
-        required = [any_action, *(condition.formula for condition in unavoidable(automaton))]
+        acting = [state.condition for state in automaton.states if state.timing == "during"]
+        acting = [condition for condition in acting if condition.formula.uses & 3 == 3]
+        required = [condition.formula for condition in unavoidable(automaton)]
+        required += [folded("max", (condition.formula for condition in acting))] * always_meets(automaton, acting)
         formulas = (for_nouns(formula, (Noun(), Noun())) for formula in required)
         assert min(reach_of(formula, 0, distances()) for formula in formulas) <= 5, entry.word
 

@@ -16,7 +16,7 @@ from pysentrack.grounding.scoring import factors
 from pysentrack.lattice import memory_limit
 from pysentrack.lexicon.distances import distances
 from pysentrack.predicates.formula import Formula, Load, bound, folded
-from pysentrack.predicates.paths import unavoidable
+from pysentrack.predicates.paths import always_meets, unavoidable
 from pysentrack.predicates.program import column_of
 from pysentrack.predicates.reach import reach_of
 from pysentrack.predicates.zones import for_nouns
@@ -115,9 +115,10 @@ def overlapping(first: Array, second: Array, index: TrackletIndex) -> tuple[Inte
 def _anchor(search: TupleSearch) -> Formula:
     """Returns the condition with the least reach, among those that every path meets with all arguments in view."""
     states, everyone = search.automaton.states, (1 << search.core) - 1
-    acting = dict.fromkeys(state.condition.formula for state in states if state.timing == "during")
+    complete = [state for state in states if state.timing == "during" and state.condition.formula.uses == everyone]
+    acting = dict.fromkeys(state.condition.formula for state in complete)
     options = [condition.formula for condition in unavoidable(search.automaton) if condition.formula.uses == everyone]
-    if all(formula.uses == everyone for formula in acting):
+    if always_meets(search.automaton, [state.condition for state in complete]):
         options.append(folded("max", acting))
     reaches = {
         option: reach_between(option, search.floor, search.nouns, 0, 1) if search.core > 1 else inf

@@ -37,11 +37,11 @@ def explain_failure(queries: Sequence[Query], nearest: Match | None) -> Match:
     while count < len(order) and next(search_rounds([query], Trial(frozenset(order[:count]))))[1]:
         count += 1
     culprit = order[count - 1]
-    if nearest is not None and [number for number, word in enumerate(nearest.words) if failed(word)] == [culprit]:
-        return nearest
     if culprit in heads[1:] and next(search_rounds([query], Trial(frozenset([culprit]))))[1]:
         reason = _out_of_turn(query, heads.index(culprit))
         return _no_path(query, culprit, 0, reason) if nearest is None else replace(nearest, reason=reason)
+    if nearest is not None and [number for number, word in enumerate(nearest.words) if failed(word)] == [culprit]:
+        return nearest
     misses = next((found for _, found in search_rounds([query], Trial(frozenset(order[:count]), culprit)) if found), [])
     miss = max(misses, key=lambda match: match.confidence, default=_no_path(query, culprit, 0, _never(query, culprit)))
     if nearest is not None:

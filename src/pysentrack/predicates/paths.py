@@ -24,7 +24,12 @@ class ActionShape(NamedTuple):
 def unavoidable(automaton: Automaton) -> list[Condition]:
     """The conditions that every path meets in at least one step."""
     conditions = dict.fromkeys(state.condition for state in automaton.states if state.condition != LAPSE)
-    return [one for one in conditions if _cheapest(automaton, lambda state, one=one: state.condition == one)]  # type: ignore[misc]
+    return [one for one in conditions if always_meets(automaton, [one])]
+
+
+def always_meets(automaton: Automaton, conditions: Collection[Condition]) -> bool:
+    """Whether every path meets one or more of these conditions."""
+    return _cheapest(automaton, lambda state: state.condition in conditions) > 0
 
 
 @lru_cache(maxsize=1024)
