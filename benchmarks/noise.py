@@ -18,6 +18,14 @@ GHOSTS_A_FRAME = 5
 NO_CONTINUATIONS = "define coherence(a, b) = if(a.strand == b.strand, 0, log(0))"
 
 
+def ghost_boxes(clip: Clip, per_frame: float, random: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """False boxes at random places: their frames, the rows whose sizes they copy, their scores and the boxes."""
+    count = random.poisson(per_frame * len(clip.frames))
+    likenesses, corners = random.integers(len(clip.scores), size=count), random.uniform(0, clip.extent(), (count, 2))
+    boxes = np.hstack([corners, corners + clip.boxes[likenesses, 2:] - clip.boxes[likenesses, :2]])
+    return random.choice(clip.frames, count), likenesses, random.uniform(0.1, 0.7, count), boxes
+
+
 def spoilt(clip: Clip, identities: caviar.Identities, rate: float, seed: list[int]) -> tuple[Clip, caviar.Identities]:
     """Each box is dropped with the chance `rate`. As it rises, boxes shake and weaken, and ghosts multiply."""
     random = np.random.default_rng(seed)
@@ -30,13 +38,11 @@ def spoilt(clip: Clip, identities: caviar.Identities, rate: float, seed: list[in
         (frames[row], *box): identities[frames[row], *clip.boxes[row]] for row, box in zip(kept, boxes, strict=True)
     }
 
-    count = random.poisson(GHOSTS_A_FRAME * rate * len(clip.frames))
-    likenesses, corners = random.integers(len(frames), size=count), random.uniform(0, caviar.SIZE, (count, 2))
-    ghosts = np.hstack([corners, corners + sides[likenesses, :2]])
+    ghost_frames, likenesses, ghost_scores, ghosts = ghost_boxes(clip, GHOSTS_A_FRAME * rate, random)
     noisy = Clip.from_rows(
-        np.append(frames[kept], random.choice(clip.frames, count)),
+        np.append(frames[kept], ghost_frames),
         np.array(clip.labels)[clip.classes[np.append(kept, likenesses)]],
-        np.append(scores, random.uniform(0.1, 0.7, count)),
+        np.append(scores, ghost_scores),
         np.vstack([boxes, ghosts]),
         fps=clip.fps,
         size=clip.size,
