@@ -17,6 +17,7 @@ from pysentrack.tracklets.linking import Links, Tracklets, detections_of, elapse
 from pysentrack.tracklets.nouns import Noun, Zone, ZoneField
 from pysentrack.tracklets.resampling import steps_of
 from pysentrack.tracklets.samples import SampleIndex
+from pysentrack.tracklets.score_range import relative_scores
 from pysentrack.tracklets.zone_columns import zone_column
 
 Index = TypeVar("Index", bound=SampleIndex)
@@ -36,10 +37,13 @@ class TrackletIndex(SampleIndex):
     def __init__(self, clip: Clip, zones: tuple[Zone, ...], options: _core.Options, links: Links | None = None) -> None:
         """`links` come from a `Linker` that has processed the clip. If they are omitted, the clip is linked here."""
         self.links: Links = links or link(clip, options)
-        self.tracklets: Tracklets = tracklets_of(clip, self.links, options)
-        tracklets = self.tracklets
         origin = clip.times[:1].sum()
         self.frame_times = elapsed(clip, origin)
+        self.scores = relative_scores(clip, self.frame_times)
+        """The score of each row of the clip, relative to the detector's range."""
+        detections = detections_of(clip, self.scores, origin)
+        self.tracklets: Tracklets = tracklets_of(clip, detections, self.links, options)
+        tracklets = self.tracklets
         self._step_of_frame, self.step_times = steps_of(self.frame_times)
         """`frame_times` and `step_times` are both in seconds from the first frame."""
         self.zones = zones if len(clip.frames) else ()
@@ -57,7 +61,7 @@ class TrackletIndex(SampleIndex):
         """For each sample that is not a zone's, the index in `tracklets` of the detection that is nearest in time."""
         self.native_over: Callable[[Singles], _core.Sampled] = partial(
             _core.Sampled,
-            detections_of(clip, origin),
+            detections,
             picture_of(tracklets.far_sides, tracklets.extent),
             tracklets.bounds,
             tracklets.rows,
@@ -104,11 +108,6 @@ class TrackletIndex(SampleIndex):
         if not self.zones:
             return values
         return np.concatenate([values[: self.zones_start], np.full(self.bounds[-1] - self.zones_start, otherwise)])
-
-    @cached_property
-    def scores(self) -> Singles:
-        """The detector's score for each row of the clip."""
-        return self.clip.scores.astype(np.float32)
 
     @cached_property
     def _rows(self) -> Indices:

@@ -12,6 +12,7 @@ import numpy as np
 from pysentrack import _core
 from pysentrack.arrays import Floats, Indices, Integers, Singles
 from pysentrack.clip import Clip
+from pysentrack.tracklets.score_range import LEAST_SURE_SCORE, linking_scores
 
 FAR = 1e9
 """The coordinate, in pixels, that is used for a side of the picture whose position is unknown."""
@@ -48,6 +49,7 @@ class Linker:
 
     def __init__(self, size: tuple[float, float], options: _core.Options) -> None:
         self._linker, self._options = _core.Linker(picture_of(size, size)), options
+        self._highest_score = LEAST_SURE_SCORE
         self._pieces: list[Links] = []
         self._origin: float | None = None
 
@@ -56,7 +58,9 @@ class Linker:
         if self._origin is None and len(piece.times):
             self._origin = piece.times[0]
         pinned = piece.ids >= 0 if piece.keeps_ids and piece.ids is not None else np.zeros(0, bool)
-        links = Links(*self._linker.update(detections_of(piece, self._origin or 0), pinned, self._options))
+        scores, self._highest_score = linking_scores(piece, self._highest_score)
+        detections = detections_of(piece, scores, self._origin or 0)
+        links = Links(*self._linker.update(detections, pinned, self._options))
         if earlier_rows := sum(len(earlier.numbers) for earlier in self._pieces):
             links.representatives[:] += earlier_rows
         self._pieces.append(links)
@@ -96,21 +100,20 @@ def link(clip: Clip, options: _core.Options) -> Links:
     return linker.links()
 
 
-def tracklets_of(clip: Clip, links: Links, options: _core.Options) -> Tracklets:
+def tracklets_of(clip: Clip, detections: _core.Detections, links: Links, options: _core.Options) -> Tracklets:
     """Gathers each tracklet's rows, cuts them at changes of shot, and drops those that are too brief to measure."""
     extent, identities = _extent(clip), _identities(clip)
     numbers = links.numbers if identities is None else _by_identity(clip, links.numbers, identities)
-    detections = detections_of(clip, clip.times[:1].sum())
     bounds, rows, frames, boxes, shots = _core.group(detections, numbers, picture_of(extent, extent), options)
     far_sides = extent if clip.size else _crossed_sides(clip, bounds, rows, frames, extent)
     return Tracklets(bounds, rows, frames, boxes, shots, identities, extent, far_sides)
 
 
-def detections_of(clip: Clip, origin: float) -> _core.Detections:
-    """Converts the clip to the form that the C++ library takes."""
+def detections_of(clip: Clip, scores: Floats, origin: float) -> _core.Detections:
+    """Converts the clip, with its relative scores, to the form that the C++ library takes."""
     flow = np.zeros(0) if clip.flow is None else clip.flow * clip.fps
     camera = np.zeros(0) if clip.camera is None else clip.camera
-    return _core.Detections(clip.offsets, clip.classes, elapsed(clip, origin), clip.boxes, clip.scores, flow, camera)
+    return _core.Detections(clip.offsets, clip.classes, elapsed(clip, origin), clip.boxes, scores, flow, camera)
 
 
 def elapsed(clip: Clip, origin: float) -> Floats:

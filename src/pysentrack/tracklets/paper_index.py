@@ -75,6 +75,7 @@ class DetectionIndex(SampleIndex):
         values: dict[str, Array] = {
             "size": np.maximum(self.column("width"), self.column("height")),
             "identity": identity(self, linked.tracklets.identities),
+            "relative_score": clip.scores,
             "support": clip.scores,
             "prominence": clip.scores / clip.scores.max(initial=0.5),
             "rivals": linked.links.neighbour_counts,

@@ -15,7 +15,7 @@ _FOCAL_LENGTH = 0.85
 _TOUCHING = 0.012
 """A box counts as cut off if it is this close to an edge, as a fraction of the picture's longer side."""
 _FIRM = 0.5
-"""The lowest mean detection score at which a tracklet is used as evidence about the scene."""
+"""The lowest mean relative score at which a tracklet is used as evidence about the scene."""
 
 PEOPLE = ("person", "pedestrian", "people", "human", "man", "woman", "adult", "ped", "player", "cyclist")
 VEHICLE_METRES = {"car": 1.6, "van": 2.1, "truck": 2.8, "bus": 3.2}
@@ -40,7 +40,7 @@ def real_heights(index: "TrackletIndex") -> Floats:
 
 def is_firm(index: "TrackletIndex") -> Flags:
     """For each tracklet, whether the detector is sure of it."""
-    return index.tracklet_means(index.column("score")) >= _FIRM
+    return index.tracklet_means(index.column("relative_score")) >= _FIRM
 
 
 def in_scene(index: "TrackletIndex", position: float, axis: int, samples: Array) -> Array | float:
