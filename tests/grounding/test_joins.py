@@ -145,3 +145,20 @@ def test_two_people_who_each_carry_something_meet():
     assert [middle(one.track[-1]) for one in hit.participants] == pytest.approx([600, 565, 680, 715])
     assert not pst.search(clip_of(left[0], *right), sentence.replace("bag", "backpack"))
     assert not pst.search(clip_of(*left, right[0]), sentence)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "A person carried a bag and then carried a suitcase",
+        "A person carried a bag while a suitcase moved",
+        "A person carrying a suitcase walked while a person carried a bag",
+        "A person near a bag carried a suitcase",
+    ],
+)
+def test_a_new_noun_is_a_new_object_unless_it_is_definite(sentence):
+    keys = np.array([(0, 200, 600), (3, 500, 600), (6, 500, 600), (9, 800, 600)])
+    one = thing("person", *keys), thing("suitcase", *np.add(keys, (0, 35, -60)))
+    assert not pst.search(clip_of(*one), sentence)
+    assert pst.search(clip_of(*one, thing("backpack", *np.add(keys, (0, -45, -60)))), sentence)
+    assert pst.search(clip_of(*one), "A person carried a suitcase and then carried the bag")

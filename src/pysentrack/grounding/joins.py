@@ -12,7 +12,7 @@ import numpy as np
 from pysentrack.grounding.duplicates import duplicate_pairs
 from pysentrack.grounding.landmarks import ClauseRows
 from pysentrack.grounding.matching import CLEARANCE
-from pysentrack.grounding.planner import others_in
+from pysentrack.grounding.planner import kept_apart
 from pysentrack.grounding.query import Query
 from pysentrack.language import Reading
 from pysentrack.predicates.paths import action_shape
@@ -115,7 +115,7 @@ def _occurrences(table: ClauseRows, place: int) -> list[Joined]:
 
 class _Joiner:
     def __init__(self, query: Query, tables: Sequence[ClauseRows]) -> None:
-        self._tables, self._others = tables, others_in(query.reading)
+        self._tables, self._others = tables, kept_apart(query.reading, query.lexicon)
         self._index, self._search = tables[0].hits.index, tables[0].plan.search
 
     def needed_by(self, places: Iterable[int]) -> set[int]:
@@ -196,7 +196,7 @@ class _Joiner:
         return next((arrival for arrival in arrivals if arrival.tracklet in after.tracklets), None)
 
     def _are_apart(self, left: Joined, right: Joined) -> bool:
-        """Whether the participants that "another" names on the two sides are different objects."""
+        """Whether the participants that must differ between the two sides are different objects."""
         for pair in self._others:
             for one, other in (pair, pair[::-1]):
                 if one in left.stays and other in right.stays and other not in left.stays:

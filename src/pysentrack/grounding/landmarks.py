@@ -11,7 +11,7 @@ import numpy as np
 from pysentrack.arrays import Array, Floats, Indices, Integers, run_starts
 from pysentrack.grounding.candidates import RADII, overlapping, reach_between
 from pysentrack.grounding.matching import JUST_SHORT, ClauseHits
-from pysentrack.grounding.planner import ClausePlan, Modifier, others_in
+from pysentrack.grounding.planner import ClausePlan, Modifier, kept_apart
 from pysentrack.grounding.query import Query, nouns_of
 from pysentrack.predicates.formula import Formula, short_circuited
 from pysentrack.predicates.program import program_of, truth
@@ -83,7 +83,7 @@ class _Lookup:
 
     def __init__(self, query: Query, plan: ClausePlan, hits: ClauseHits, shared: Collection[int]) -> None:
         self._words, self._index, self._lexicon = plan.at_onset, hits.index, query.lexicon
-        self._nouns, self._others = nouns_of(query.reading, query.lexicon), others_in(query.reading)
+        self._nouns, self._others = nouns_of(query.reading, query.lexicon), kept_apart(query.reading, query.lexicon)
         self._open = {*shared, *(one for pair in self._others if set(pair).isdisjoint(plan.members) for one in pair)}
 
     def completed(self, rows: ClauseRows) -> ClauseRows:

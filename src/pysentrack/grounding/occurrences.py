@@ -11,7 +11,7 @@ from pysentrack.grounding.duplicates import EventFilter
 from pysentrack.grounding.joins import groups_of, joined
 from pysentrack.grounding.landmarks import ClauseRows, clause_rows
 from pysentrack.grounding.matching import JUST_SHORT, clause_hits
-from pysentrack.grounding.planner import others_in, plan_clauses
+from pysentrack.grounding.planner import kept_apart, plan_clauses
 from pysentrack.grounding.query import WHOLE, Query, Trial
 from pysentrack.tracklets import TrackletIndex
 
@@ -79,7 +79,9 @@ def all_occurrences(query: Query, trial: Trial = WHOLE, level: float = LEVELS[0]
     plans, tables = plan_clauses(query.reading, query.lexicon, trial, level), []
     for plan in plans:
         elsewhere = {participant for other in plans if other is not plan for participant in other.participants}
-        elsewhere |= {one for pair in others_in(query.reading) if not elsewhere.isdisjoint(pair) for one in pair}
+        elsewhere |= {
+            one for pair in kept_apart(query.reading, query.lexicon) if not elsewhere.isdisjoint(pair) for one in pair
+        }
         hits = clause_hits(plan.search, query.index)
         if not hits or not len(table := clause_rows(query, plan, hits, elsewhere)):
             return None

@@ -114,7 +114,7 @@ def plan_clauses(reading: Reading, lexicon: Lexicon, trial: Trial, level: float)
         throughout = [modifier for modifier in modifiers if not holds_at_onset(reading, modifier.word)]
         core = reading.words[clause.head].arguments
         members = _members(core, throughout)
-        related = [core, *(modifier.arguments for modifier in throughout), *others_in(reading)]
+        related = [core, *(modifier.arguments for modifier in throughout), *kept_apart(reading, lexicon)]
         places = (sorted({members.index(one) for one in group}) for group in related if set(group) <= set(members))
         search = TupleSearch(
             lexicon,
@@ -130,7 +130,7 @@ def plan_clauses(reading: Reading, lexicon: Lexicon, trial: Trial, level: float)
             tuple(sorted({pair for group in places for pair in combinations(group, 2)})),
             least(None),
             len(members) > len(core)
-            and _is_confined(reading, members, [nouns[members[-1]][0], *(word.word for word in throughout)]),
+            and _is_confined(reading, lexicon, members, [nouns[members[-1]][0], *(word.word for word in throughout)]),
         )
         at_onset = tuple(modifier for modifier in modifiers if modifier not in throughout)
         plans.append(ClausePlan(number, clause.head, members, search, tuple(throughout), at_onset))
@@ -150,6 +150,25 @@ def modifiers_of(reading: Reading, clause: int) -> list[int]:
 def others_in(reading: Reading) -> list[tuple[int, int]]:
     """The pairs of participants that "another" keeps apart, the earlier first."""
     return [(first, second) for second, later in enumerate(reading.participants) for first in later.distinct_from]
+
+
+@lru_cache(maxsize=4096)
+def kept_apart(reading: Reading, lexicon: Lexicon) -> tuple[tuple[int, int], ...]:
+    """The pairs of participants that must be different objects though no word relates them, the earlier first.
+
+    Besides "another", a new noun brings a new object: "a suitcase" after "a bag" is not that bag. Nouns that share no
+    label are left out, since each pair makes the search keep more choices open.
+    """
+    nouns = {participant: noun for participant, (_, noun) in nouns_of(reading, lexicon).items()}
+    renamed = [
+        (first, second)
+        for first, second in combinations(sorted(nouns), 2)
+        if not reading.participants[second].is_definite
+        and nouns[first] != nouns[second]
+        and nouns[first].shares_a_label(nouns[second])
+        and not any({first, second} <= set(word.arguments) for word in reading.words)
+    ]
+    return tuple(sorted({*others_in(reading), *renamed}))
 
 
 def holds_at_onset(reading: Reading, number: int) -> bool:
@@ -194,10 +213,10 @@ def _lasting(condition: Condition, name: str) -> Automaton:
     return automaton_of(NamedPattern(name, "during", bridged(Repeat(condition, _STATE_STEPS, None), _STATE_STEPS)))
 
 
-def _is_confined(reading: Reading, members: tuple[int, ...], words: list[int]) -> bool:
+def _is_confined(reading: Reading, lexicon: Lexicon, members: tuple[int, ...], words: list[int]) -> bool:
     """Whether the choice of the last member depends only on the given words and on the other members."""
     mentions = {number for number, word in enumerate(reading.words) if members[-1] in word.arguments}
-    others = {participant for pair in others_in(reading) if members[-1] in pair for participant in pair}
+    others = {participant for pair in kept_apart(reading, lexicon) if members[-1] in pair for participant in pair}
     return mentions <= set(words) and others <= set(members)
 
 

@@ -108,13 +108,15 @@ class Sketch(NamedTuple):
 
     def reading(self) -> Reading:
         """Returns the reading that the parser ranks first for this text. A repeated noun is another object."""
-        nouns, words = [phrase.noun for phrase in self.everyone()], self._words()
+        phrases, words = self.everyone(), self._words()
+        nouns = [phrase.noun for phrase in phrases]
         participants = []
         for index, noun in enumerate(nouns):
             demands = [word.entry.roles[word.arguments.index(index)] for word in words if index in word.arguments]
             role = shared_role(demands) or demands[-1][0]
             alike = [other for other in range(index) if nouns[other] == noun != UNNAMED]
-            participants.append(Referent(noun.word, role, tuple(alike)))
+            is_definite = phrases[index].definite and not alike and noun.word not in INDEFINITE_NOUNS
+            participants.append(Referent(noun.word, role, tuple(alike), is_definite))
         head = [word.entry for word in words].index(self.verb)
         return Reading(tuple(participants), tuple(words), (Clause(head),))
 

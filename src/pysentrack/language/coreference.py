@@ -24,6 +24,10 @@ class Individual:
     distinct_from: tuple["Individual", ...] = ()
 
     @property
+    def is_definite(self) -> bool:
+        return _determiner(self.noun) in DEFINITE
+
+    @property
     def is_person(self) -> bool:
         return self.entry.word in PEOPLE
 

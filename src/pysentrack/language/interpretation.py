@@ -32,7 +32,12 @@ def interpret(root: Node, someone: Entry | None) -> Iterator[tuple[int, Reading]
     for unlikelihood, individuals in resolve(nouns, links, clauses.clause_of):
         everyone = list(dict.fromkeys(individuals.values()))
         participants = tuple(
-            Referent(one.entry.word, _role(one, individuals, roles), tuple(map(everyone.index, one.distinct_from)))
+            Referent(
+                one.entry.word,
+                _role(one, individuals, roles),
+                tuple(map(everyone.index, one.distinct_from)),
+                one.is_definite,
+            )
             for one in everyone
         )
         words = _words(leaves, links, individuals, clauses)

@@ -15,6 +15,8 @@ class Referent:
     role: Role
     distinct_from: tuple[int, ...] = ()
     """The indices of earlier participants that must be different objects, because of "another"."""
+    is_definite: bool = False
+    """Whether it is introduced by "the", and so may be an earlier participant under another noun."""
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,11 @@ class Noun:
     prior: float | None = None
     """For the paper's learned nouns, whose weights are probabilities: the noun's share of the sentence-length prior."""
 
+    def shares_a_label(self, other: "Noun") -> bool:
+        """Whether a label that either noun lists counts for both."""
+        own, theirs = dict(self.weights), dict(other.weights)
+        return any(own.get(label, self.others) * theirs.get(label, other.others) > 0 for label in own | theirs)
+
 
 ANYTHING = Noun(others=1, prominent=True)
 """The noun that `describe` and `learn` search with before they know a participant's real noun."""
