@@ -30,12 +30,12 @@ std::span<Value> writable(ArrayOf<Value>& array) {
     return {array.mutable_data(), static_cast<std::size_t>(array.size())};
 }
 
-// Moves a vector's values into a NumPy array without copying them.
-template <class Value>
-py::array_t<Value> adopt(std::vector<Value>& values, const std::vector<std::size_t>& shape) {
+// Moves a vector's values into a NumPy array without copying them. A value may be an array of several cells.
+template <class Value, class Cell = Value>
+py::array_t<Cell> adopt(std::vector<Value>& values, const std::vector<std::size_t>& shape) {
     auto owned = std::make_unique<std::vector<Value>>(std::move(values));
     const py::capsule owner(owned.get(), [](void* pointer) { delete static_cast<std::vector<Value>*>(pointer); });
-    return py::array_t<Value>(shape, owned.release()->data(), owner);
+    return py::array_t<Cell>(shape, reinterpret_cast<const Cell*>(owned.release()->data()), owner);
 }
 
 template <class Value>

@@ -41,19 +41,12 @@ py::tuple update(Linker& linker, const DetectionArrays& detections, const Flags&
     return py::make_tuple(representatives, numbers, neighbour_counts);
 }
 
-Floats adopt_boxes(std::vector<Box>& boxes) {
-    auto owned = std::make_unique<std::vector<Box>>(std::move(boxes));
-    const py::capsule owner(owned.get(), [](void* pointer) { delete static_cast<std::vector<Box>*>(pointer); });
-    const std::vector<Box>& kept = *owned.release();
-    return Floats({kept.size(), std::size_t{4}}, reinterpret_cast<const float*>(kept.data()), owner);
-}
-
 py::tuple groups_of(const DetectionArrays& detections, const Indices& numbers, const Picture& picture,
                     const Options& options) {
     Groups groups =
         released(options, [&](const Options& own) { return group(detections.view(), span_of(numbers), picture, own); });
-    return py::make_tuple(adopt(groups.bounds), adopt(groups.rows), adopt(groups.frames), adopt_boxes(groups.boxes),
-                          adopt(groups.shot_frames));
+    return py::make_tuple(adopt(groups.bounds), adopt(groups.rows), adopt(groups.frames),
+                          adopt<Box, float>(groups.boxes, {groups.boxes.size(), 4}), adopt(groups.shot_frames));
 }
 
 // Keeps alive the arrays that a `Sampled` views. Resampling writes to `places` and to `sides`, of shape (4, samples).
