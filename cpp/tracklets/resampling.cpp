@@ -8,6 +8,8 @@ constexpr double kSmoothing = 0.12;
 // Seconds. If a box leaves a side of the picture and touches it again within this time, it counts as cut off
 // throughout.
 constexpr double kBriefly = 0.5;
+// The acceleration that a real object may have, in its own sizes a second squared. For a person it is about gravity's.
+constexpr float kAcceleration = 5;
 
 float median(float a, float b, float c) { return std::max(std::min(a, b), std::min(std::max(a, b), c)); }
 
@@ -30,6 +32,27 @@ void despike(std::vector<Box>& boxes) {
         boxes[0][side] = median(boxes[0][side], boxes[1][side], 3 * boxes[1][side] - 2 * boxes[2][side]);
         const float inner = boxes[last - 1][side];
         boxes[last][side] = median(boxes[last][side], inner, 3 * inner - 2 * boxes[last - 2][side]);
+    }
+}
+
+// Where frames are far apart, a real turn or a quick start also shows in only one frame. So this gives each box back
+// as much of what the median filter took as an acceleration can explain.
+void restore_bends(std::vector<Box>& filtered, const std::vector<Box>& seen, const Sampled& sampled, Index begin) {
+    const auto last = static_cast<Index>(seen.size()) - 1;
+    for (Index index = 0; index <= last; ++index) {
+        // The shorter of the two gaps counts, since a box that follows a miss deserves no more trust.
+        const auto gap_to = [&](Index other) {
+            return std::abs(sampled.time(begin + other) - sampled.time(begin + index));
+        };
+        const auto interval = static_cast<float>(std::min(gap_to(index > 0 ? index - 1 : std::min(last, 1)),
+                                                          gap_to(index < last ? index + 1 : std::max(last - 1, 0))));
+        // An end box is compared with an extrapolation, which strays twice as far as an interpolation.
+        const float bend = interval * interval * (index == 0 || index == last ? 1 : 0.5F);
+        const float allowed = kAcceleration * bend * longer_side(filtered[index]);
+        for (int side = 0; side < 4; ++side) {
+            const float middle = filtered[index][side];
+            filtered[index][side] = std::clamp(seen[index][side], middle - allowed, middle + allowed);
+        }
     }
 }
 
@@ -75,7 +98,9 @@ std::vector<Box> cleaned_boxes(const Sampled& sampled, Index tracklet) {
             last_cut = index;
         }
     }
+    const std::vector<Box> seen = boxes;
     despike(boxes);
+    restore_bends(boxes, seen, sampled, begin);
     complete(boxes, cuts, 0);
     complete(boxes, cuts, 1);
     return boxes;

@@ -41,8 +41,7 @@ class TrackletIndex(SampleIndex):
         self.frame_times = elapsed(clip, origin)
         self.scores = relative_scores(clip, self.frame_times)
         """The score of each row of the clip, relative to the detector's range."""
-        detections = detections_of(clip, self.scores, origin)
-        self.tracklets: Tracklets = tracklets_of(clip, detections, self.links, options)
+        self.tracklets: Tracklets = tracklets_of(clip, self.scores, self.links, options)
         tracklets = self.tracklets
         self._step_of_frame, self.step_times = steps_of(self.frame_times)
         """`frame_times` and `step_times` are both in seconds from the first frame."""
@@ -61,7 +60,7 @@ class TrackletIndex(SampleIndex):
         """For each sample that is not a zone's, the index in `tracklets` of the detection that is nearest in time."""
         self.native_over: Callable[[Singles], _core.Sampled] = partial(
             _core.Sampled,
-            detections,
+            detections_of(clip, self.scores, origin),
             picture_of(tracklets.far_sides, tracklets.extent),
             tracklets.bounds,
             tracklets.rows,

@@ -12,6 +12,7 @@ import numpy as np
 from pysentrack import _core
 from pysentrack.arrays import Floats, Indices, Integers, Singles
 from pysentrack.clip import Clip
+from pysentrack.tracklets.coincidences import is_coincidence
 from pysentrack.tracklets.score_range import LEAST_SURE_SCORE, linking_scores
 
 FAR = 1e9
@@ -100,11 +101,16 @@ def link(clip: Clip, options: _core.Options) -> Links:
     return linker.links()
 
 
-def tracklets_of(clip: Clip, detections: _core.Detections, links: Links, options: _core.Options) -> Tracklets:
-    """Gathers each tracklet's rows, cuts them at changes of shot, and drops those that are too brief to measure."""
+def tracklets_of(clip: Clip, scores: Floats, links: Links, options: _core.Options) -> Tracklets:
+    """Gathers each tracklet's rows, cuts them at changes of shot, and drops those too brief or erratic to be real."""
     extent, identities = _extent(clip), _identities(clip)
     numbers = links.numbers if identities is None else _by_identity(clip, links.numbers, identities)
+    detections = detections_of(clip, scores, clip.times[:1].sum())
     bounds, rows, frames, boxes, shots = _core.group(detections, numbers, picture_of(extent, extent), options)
+    if identities is None and (is_dropped := is_coincidence(bounds, boxes, clip.times[frames], scores[rows])).any():
+        kept = np.flatnonzero(np.repeat(~is_dropped, np.diff(bounds)))
+        bounds = np.append(0, np.diff(bounds)[~is_dropped]).cumsum(dtype=np.int32)
+        rows, frames, boxes = rows[kept], frames[kept], boxes.take(kept, axis=0)
     far_sides = extent if clip.size else _crossed_sides(clip, bounds, rows, frames, extent)
     return Tracklets(bounds, rows, frames, boxes, shots, identities, extent, far_sides)
 
