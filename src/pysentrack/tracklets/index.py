@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from pysentrack import _core
-from pysentrack.arrays import Array, Flags, Indices, Singles
+from pysentrack.arrays import Array, Flags, Floats, Indices, Singles
 from pysentrack.clip import Clip
 from pysentrack.tracklets import columns
 from pysentrack.tracklets.graph import TrackletGraph
@@ -39,7 +39,7 @@ class TrackletIndex(SampleIndex):
         self.links: Links = links or link(clip, options)
         origin = clip.times[:1].sum()
         self.frame_times = elapsed(clip, origin)
-        self.scores = relative_scores(clip, self.frame_times)
+        self.scores: Floats = relative_scores(clip, self.frame_times)
         """The score of each row of the clip, relative to the detector's range."""
         self.tracklets: Tracklets = tracklets_of(clip, self.scores, self.links, options)
         tracklets = self.tracklets
