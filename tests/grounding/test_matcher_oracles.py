@@ -14,7 +14,8 @@ from pysentrack.grounding.matching import CLEARANCE, clause_hits
 from pysentrack.lattice import Tracker, Word, viterbi
 from pysentrack.tracklets import STEP
 
-SEEDS = range(8)
+SEEDS = (*range(7), 15)
+"""In the last scene a hit needs an exchange of identities, which few scenes have."""
 EXCHANGED = -1000
 """Only a path that takes an exchange scores less."""
 scene = cache(scene)
