@@ -130,10 +130,17 @@ class Match:
     """The word that failed, and why."""
     reading: int = 0
     """The index of this match's reading in the list that `parse` returns."""
+    unchecked: tuple[str, ...] = ()
+    """The words, as typed, that could not be checked. A match that has any never holds."""
 
     @property
     def holds(self) -> bool:
-        return self.confidence >= 0.5
+        return self.confidence >= 0.5 and not self.unchecked
+
+    @property
+    def is_possible(self) -> bool:
+        """Whether everything that could be checked holds, but some words are `unchecked`."""
+        return self.confidence >= 0.5 and bool(self.unchecked)
 
     def __bool__(self) -> bool:
         return self.holds

@@ -41,13 +41,17 @@ class Trial(NamedTuple):
 WHOLE = Trial()
 
 
-def queries_of(clip: Clip, sentence: str, lexicon: LexiconSource, threads: int = 1) -> Iterator[Query]:
+def queries_of(
+    clip: Clip, sentence: str, lexicon: LexiconSource, threads: int = 1, *, partial: bool = False
+) -> Iterator[Query]:
     """Each reading that can be put to the clip, likeliest first. If none can, the error is that of the first."""
     labelled, index = lexicon_and_index(clip, lexicon, threads)
     readings, objections = read(checked(sentence), labelled.entries), []
     for number, reading in enumerate(readings):
         query = Query(sentence, reading, labelled, index, number)
         try:
+            if reading.unchecked and not partial:
+                raise InputError(f"these words cannot be checked: {', '.join(reading.unchecked)}")
             labelled.require_learned(word.entry for word in reading.words)
             if reason := next(filter(None, (obstacle(clip, labelled, word.entry) for word in reading.words)), None):
                 raise InputError(reason)

@@ -5,7 +5,19 @@ The text is split into tokens (`tokens.py`, `senses.py`) and parsed (`earley.py`
 """
 
 from pysentrack.language.reader import MAX_READINGS, MAX_WORDS, read
-from pysentrack.language.reading import Clause, LinkedWord, Reading, Referent
+from pysentrack.language.reading import Bounds, Clause, Count, LinkedWord, Omission, Reading, Referent
 from pysentrack.language.tree import Tree
 
-__all__ = ["MAX_READINGS", "MAX_WORDS", "Clause", "LinkedWord", "Reading", "Referent", "Tree", "read"]
+__all__ = [
+    "MAX_READINGS",
+    "MAX_WORDS",
+    "Bounds",
+    "Clause",
+    "Count",
+    "LinkedWord",
+    "Omission",
+    "Reading",
+    "Referent",
+    "Tree",
+    "read",
+]

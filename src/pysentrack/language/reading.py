@@ -1,10 +1,31 @@
 """The `Reading` type: the participants of a sentence, and the words that apply to each."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from math import inf
+from typing import Literal, NamedTuple
 
 from pysentrack.language.tree import Tree
 from pysentrack.vocabulary import Entry, Role
+
+Question = Literal["whether", "how many", "how long", "when", "who"]
+
+
+class Bounds(NamedTuple):
+    """A range of counts or of seconds, which includes both of its ends."""
+
+    least: float = 0
+    most: float = inf
+
+
+@dataclass(frozen=True)
+class Count:
+    """How many different objects must do what a sentence says of its subject. "Nobody" has a `most` of 0."""
+
+    bounds: Bounds
+    within: float | None = None
+    """The seconds within which they must all do it. It is 0 for at once, and None for anywhere in the clip."""
+    is_group: bool = False
+    """Whether they must also be close together."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +38,8 @@ class Referent:
     """The indices of earlier participants that must be different objects, because of "another"."""
     is_definite: bool = False
     """Whether it is introduced by "the", and so may be an earlier participant under another noun."""
+    count: Count | None = None
+    """At most one participant has a count. A bare plural has none, since it gives a hit for each object."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +49,10 @@ class LinkedWord:
     entry: Entry
     arguments: tuple[int, ...]
     clause: int = 0
+    amount: float | None = None
+    """The number that the word was given, in metres or metres a second, as in "within 3 feet of"."""
+    typed: str = field(default="", compare=False)
+    """The word as it was typed, if a sentence had it."""
 
     @property
     def word(self) -> str:
@@ -34,21 +61,52 @@ class LinkedWord:
 
 @dataclass(frozen=True)
 class Clause:
-    """One event or state that the sentence asserts."""
+    """One event or state that the sentence asserts or denies. Clauses come in order of time.
+
+    The first is never negated: "The car did not stop" has the clause "car", and then the negated clause "stopped".
+    """
 
     head: int
     """The index in `Reading.words` of the clause's verb, or of the word after "is", or of a noun that stands alone."""
-    joined_by: Literal["then", "while"] | None = None
-    """The clause's timing relative to the previous clause."""
+    joined_by: Literal["then", "while", "ever"] | None = None
+    """The clause's timing relative to the main clause before it.
+
+    "Ever" is at any time at which the participants that they share are in view, as in "a person with a bag".
+    """
     describes_noun: bool = False
-    """Whether it is a participle within a noun phrase, as in "a person carrying a bag"."""
+    """Whether it is a participle or a relative clause within a noun phrase, as in "a person carrying a bag"."""
+    negated: bool = False
+    """Whether it must have no occurrence with that timing. Participants that only it mentions get no track."""
+    duration: Bounds | None = None
+    """How many seconds its action must last."""
+    delay: Bounds | None = None
+    """For "then", the seconds from the end of the previous action to the start of this one."""
+    aspect: Literal["start", "end"] | None = None
+    """Whether only the moment counts at which the action is seen to start or to end, as in "stopped running"."""
+
+
+@dataclass(frozen=True)
+class Omission:
+    """A phrase that a reading leaves out because it cannot be checked. Without it there can only be more hits."""
+
+    words: tuple[str, ...]
+    """Its content words, as typed."""
+    phrase: str
+    """The whole phrase as typed, such as "in a grey top"."""
+    kind: Literal["noun", "appearance", "other"] = "other"
+    """Pixels could check it if it is a noun that no label matches, or if it says how a participant looks."""
+    participant: int | None = None
+    """The participant that it describes, or whose noun it is."""
+    noun: str | None = None
+    """For the kind "noun", the label that would make it checkable, in the singular, such as "door"."""
 
 
 @dataclass(frozen=True)
 class Reading:
-    """One interpretation of a sentence, as a conjunction of predicates over numbered participants.
+    """One interpretation of a sentence: predicates over numbered participants, grouped in clauses.
 
-    It is all that a search needs from the text. An ambiguous sentence has several readings.
+    It is all that a search needs from the text. An ambiguous sentence has several readings. A reading is a tree: "or"
+    joins its `alternatives`, time joins each one's clauses, and a clause may be negated or have a duration.
 
     >>> reading = pst.parse("The person to the left of the chair picked up the backpack")[0]
     >>> [(word.word, word.arguments) for word in reading.words]
@@ -62,3 +120,17 @@ class Reading:
     clauses: tuple[Clause, ...]
     tree: Tree = field(default=Tree("S"), compare=False)
     """The parse tree. Equality ignores it, so two parses with the same meaning are one reading."""
+    omissions: tuple[Omission, ...] = ()
+    alternatives: tuple["Reading", ...] = ()
+    """With "or", this reading is the first choice and these are the others. They have no alternatives themselves."""
+    question: Question | None = None
+    interval: float | None = None
+    """The seconds in each interval that is to be counted, as in "cars per minute"."""
+    corrections: tuple[tuple[str, str], ...] = field(default=(), compare=False)
+    """Each typing slip, with the word that it was read as."""
+
+    @property
+    def unchecked(self) -> tuple[str, ...]:
+        """The words, as typed, that could not be checked."""
+        omissions = (omission for choice in (self, *self.alternatives) for omission in choice.omissions)
+        return tuple(dict.fromkeys(word for omission in omissions for word in omission.words))
