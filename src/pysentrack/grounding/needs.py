@@ -7,7 +7,7 @@ import numpy as np
 
 from pysentrack.clip import COLOUR, Clip
 from pysentrack.lexicon import Lexicon
-from pysentrack.predicates.formula import fields_of
+from pysentrack.predicates.formula import fields_of, needs_amount
 from pysentrack.tracklets import FIELDS, column_name
 from pysentrack.vocabulary import Entry
 
@@ -15,8 +15,10 @@ _GREY = 0.02
 """Footage counts as greyscale if no box's saturation exceeds this."""
 
 
-def obstacle(clip: Clip, lexicon: Lexicon, entry: Entry) -> str | None:
+def obstacle(clip: Clip, lexicon: Lexicon, entry: Entry, amount: float | None = None) -> str | None:
     """Why a word cannot be checked on a clip, as an error would say it. None if it can."""
+    if amount is None and _takes_amount(lexicon, entry):
+        return f'"{entry.word}" needs a number with its unit, as in "within 2 metres of" or "faster than 30 km/h"'
     fields = _column_fields(lexicon, entry)
     for field in fields:
         if field not in COLOUR and column_name(field) not in clip.columns:
@@ -41,6 +43,11 @@ def _shows_colour(clip: Clip, fields: list[str]) -> bool:
     known = {name for name in COLOUR if name in clip.columns and not np.isnan(clip.columns[name]).all()}
     is_grey = "saturation" in known and not (clip.columns["saturation"] > _GREY).any()
     return not known.isdisjoint(fields) and (not is_grey or fields == ["brightness"])
+
+
+@lru_cache(maxsize=1024)
+def _takes_amount(lexicon: Lexicon, entry: Entry) -> bool:
+    return needs_amount(lexicon.formulas(entry))
 
 
 @lru_cache(maxsize=1024)

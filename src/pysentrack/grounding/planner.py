@@ -195,17 +195,18 @@ def arguments_of(reading: Reading, lexicon: Lexicon, number: int) -> tuple[int, 
 
 
 def condition_of(reading: Reading, lexicon: Lexicon, number: int) -> Condition:
-    condition = lexicon.meaning(reading.words[number].entry).pattern
+    condition = lexicon.meaning(reading.words[number].entry, reading.words[number].amount).pattern
     assert isinstance(condition, Condition), "only verbs have phases"
     return condition
 
 
 def automaton_for(reading: Reading, lexicon: Lexicon, head: int) -> Automaton:
     """Returns a verb's automaton. For any other head, builds one in which the head's condition holds for a while."""
-    meaning = lexicon.meanings[reading.words[head].entry]
-    if isinstance(meaning, Noun):
-        return _lasting(Condition(load(meaning)), "seen")
-    return _lasting(meaning.pattern, "holds") if isinstance(meaning.pattern, Condition) else meaning.pattern
+    word = reading.words[head]
+    if isinstance(noun := lexicon.meanings[word.entry], Noun):
+        return _lasting(Condition(load(noun)), "seen")
+    pattern = lexicon.meaning(word.entry, word.amount).pattern
+    return _lasting(pattern, "holds") if isinstance(pattern, Condition) else pattern
 
 
 @lru_cache(maxsize=1024)

@@ -53,7 +53,9 @@ def queries_of(
             if reading.unchecked and not partial:
                 raise InputError(f"these words cannot be checked: {', '.join(reading.unchecked)}")
             labelled.require_learned(word.entry for word in reading.words)
-            if reason := next(filter(None, (obstacle(clip, labelled, word.entry) for word in reading.words)), None):
+            if reason := next(
+                filter(None, (obstacle(clip, labelled, word.entry, word.amount) for word in reading.words)), None
+            ):
                 raise InputError(reason)
             _require_names(query)
             require_order_of_clauses(reading, labelled)

@@ -101,7 +101,7 @@ class Scope:
     def check_names(self, body: Tree, parameters: Sequence[str]) -> None:
         """Raises an error for any undefined name, even in a function that is never called. Call it before `value`."""
         known = {
-            "name": ("constant or parameter", 0, {*self.values, *parameters, "true"}),
+            "name": ("constant or parameter", 0, {*self.values, *parameters, "true", "amount"}),
             "call": ("function", 0, {*self.functions, *_ARITIES}),
         }
         for tree in body.find_pred(lambda tree: tree.data in known):
@@ -130,7 +130,7 @@ class Scope:
         return constant(float(token.removesuffix("s")))
 
     def _name(self, _: Tree, name: lark.Token) -> Value:
-        return self.values.get(name, LAPSE)
+        return self.values.get(name, formula.AMOUNT if name == "amount" else LAPSE)
 
     def _field(self, _: Tree, box: Tree, name: lark.Token) -> Value:
         return formula.load(str(name), *self.expect(box, Box))

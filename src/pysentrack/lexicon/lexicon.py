@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 from pysentrack.arrays import Floats
@@ -60,6 +60,12 @@ class Meaning:
     odds: Odds | None = None
     is_known: bool = True
     """False during training, when the conditions are only placeholders for scores that the trainer fills in."""
+
+
+@lru_cache(maxsize=1024)
+def _given(meaning: Meaning, amount: float) -> Meaning:
+    """It is cached because an automaton is compared by identity, and searches with the same one share their hits."""
+    return replace(meaning, pattern=meaning.pattern.given(amount))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -127,10 +133,11 @@ class Lexicon:
         """Returns the clip's samples under this lexicon's regime and zones. The index is cached with the clip."""
         return cached_index(self.regime.make_index, clip, self.zones, threads)
 
-    def meaning(self, entry: Entry) -> Meaning:
+    def meaning(self, entry: Entry, amount: float | None = None) -> Meaning:
+        """A word's meaning, with the number that a sentence gave it, if any, in place of `amount`."""
         meaning = self.meanings[entry]
         assert isinstance(meaning, Meaning), "a noun is only a set of labels"
-        return meaning
+        return meaning if amount is None else _given(meaning, amount)
 
     def prior(self, entry: Entry) -> float:
         meaning = self.meanings[entry]

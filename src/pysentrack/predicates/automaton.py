@@ -1,12 +1,13 @@
 """Regular expressions over conditions, and the automata that they compile to by Glushkov's construction."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from pysentrack.arrays import Array
-from pysentrack.predicates.formula import TRUE, Formula
+from pysentrack.predicates.formula import TRUE, Formula, with_amount
 
 Timing = Literal["before", "during", "after"]
 MOST_STATES = 400
@@ -30,6 +31,14 @@ class Condition:
     requirements: tuple[Requirement, ...] = ()
     half_sure: int = 0
     """A phase that holds for this many steps keeps half of its confidence above 0.5, and a longer one keeps more."""
+
+    def given(self, amount: float) -> "Condition":
+        """The condition with a number in place of `amount`, in its formulas and in its texts."""
+        requirements = tuple(
+            Requirement(re.sub(r"{amount}|\bthe amount\b", f"{amount:.3g}", text), with_amount(formula, amount))
+            for text, formula in self.requirements
+        )
+        return Condition(with_amount(self.formula, amount), requirements, self.half_sure)
 
 
 def kept_share(steps: Array, half_sure: Array | int) -> Array:
@@ -114,6 +123,11 @@ class Automaton:
     """For each state, the states that may come next."""
     firsts: frozenset[int]
     lasts: frozenset[int]
+
+    def given(self, amount: float) -> "Automaton":
+        """The automaton with a number in place of `amount`."""
+        states = tuple(state._replace(condition=state.condition.given(amount)) for state in self.states)
+        return replace(self, states=states)
 
 
 class TooLongError(ValueError):

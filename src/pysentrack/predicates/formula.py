@@ -84,6 +84,8 @@ def present(argument: int = 0) -> Formula:
 
 TRUE = constant(1)
 FALSE = constant(-1)
+AMOUNT = apply("amount")
+"""The number that a sentence gives a word, as in "within 2 metres of". `with_amount` fills it in."""
 
 
 def folded(operation: str, formulas: Iterable[Formula], empty: Formula = TRUE) -> Formula:
@@ -144,6 +146,24 @@ def hoisted(formula: Formula, nouns: tuple[Noun, ...]) -> Formula:
         return done[part]
 
     return rewritten(formula)
+
+
+def with_amount(formula: Formula, amount: float) -> Formula:
+    """Returns the formula with a number in place of AMOUNT."""
+    return rebuilt(formula, lambda part: constant(amount) if part is AMOUNT else part, {})
+
+
+def needs_amount(formulas: Sequence[Formula]) -> bool:
+    return AMOUNT in _parts_of(formulas)
+
+
+def rebuilt(formula: Formula, change: Callable[[Formula], Formula], done: dict[Formula, Formula]) -> Formula:
+    """Applies a change to each operation, from the leaves up."""
+    if formula.leaf is not None:
+        return formula
+    if formula not in done:
+        done[formula] = change(apply(formula.operation, *(rebuilt(part, change, done) for part in formula.operands)))
+    return done[formula]
 
 
 def fields_of(formulas: Sequence[Formula]) -> set[Field]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pysentrack import _core
 from pysentrack.arrays import Array, Indices, Singles
-from pysentrack.predicates.formula import Derived, Field, Formula, Load
+from pysentrack.predicates.formula import AMOUNT, Derived, Field, Formula, Load, constant
 from pysentrack.predicates.zones import OF_ZONE, for_zones
 from pysentrack.tracklets import Noun, SampleIndex
 
@@ -73,6 +73,9 @@ class Program:
     def _emit(self, formula: Formula) -> int:
         if formula in self._line_of:
             return self._line_of[formula]
+        if formula is AMOUNT:
+            # An amount that no sentence has filled in is unknown, so a comparison with it is false.
+            return self._emit(constant(np.nan))
         if formula.operation == OF_ZONE:
             # Compile the value for a box that is not a zone. If the index has zones, `bound` recompiles the formulas.
             self._has_open_zone = True

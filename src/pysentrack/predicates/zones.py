@@ -4,10 +4,9 @@ Each zone has a column of its own for each measure, so such a formula must learn
 nouns usually tell (`for_nouns`). Otherwise it chooses among all zones by the other box's label (`for_zones`).
 """
 
-from collections.abc import Callable
 from functools import lru_cache
 
-from pysentrack.predicates.formula import FALSE, TRUE, Formula, Load, apply, constant, load
+from pysentrack.predicates.formula import FALSE, TRUE, Formula, Load, apply, constant, load, rebuilt
 from pysentrack.tracklets import ZONE_CONDITIONS, Noun, Zone, ZoneField
 
 OF_ZONE = "of zone"
@@ -45,7 +44,7 @@ def for_nouns(formula: Formula, nouns: tuple[Noun, ...]) -> Formula:
             return _column(part, zone) if zone else part.operands[2]
         return TRUE if zone else FALSE
 
-    return _rebuilt(formula, settled, {})
+    return rebuilt(formula, settled, {})
 
 
 @lru_cache(maxsize=4096)
@@ -66,7 +65,7 @@ def for_zones(formula: Formula, zones: tuple[Zone, ...]) -> Formula:
 
         return among(0, len(zones) + 1)
 
-    return _rebuilt(formula, chosen, {})
+    return rebuilt(formula, chosen, {})
 
 
 def _column(measure: Formula, zone: Zone) -> Formula:
@@ -74,12 +73,3 @@ def _column(measure: Formula, zone: Zone) -> Formula:
     assert isinstance(leaf, Load)
     assert isinstance(leaf.field, ZoneField)
     return load(leaf.field._replace(zone=zone), leaf.argument, leaf.shift)
-
-
-def _rebuilt(formula: Formula, change: Callable[[Formula], Formula], done: dict[Formula, Formula]) -> Formula:
-    """Applies a change to each operation, from the leaves up."""
-    if not formula.operands:
-        return formula
-    if formula not in done:
-        done[formula] = change(apply(formula.operation, *(_rebuilt(part, change, done) for part in formula.operands)))
-    return done[formula]

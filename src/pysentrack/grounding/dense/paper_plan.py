@@ -28,7 +28,7 @@ def plan_paper(reading: Reading, lexicon: Lexicon, trial: Trial = WHOLE) -> Plan
             is_graded = meaning.prior is not None
             pattern: Automaton | Condition = Condition(apply("log", load(meaning)) if is_graded else load(meaning))
         elif trial.includes(number):
-            is_graded, pattern = meaning.odds is not None, meaning.pattern
+            is_graded, pattern = meaning.odds is not None, lexicon.meaning(word.entry, word.amount).pattern
         else:
             continue
         if not isinstance(pattern, Automaton):
