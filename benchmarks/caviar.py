@@ -84,9 +84,12 @@ def found(sentence: str, clips: Clips, lexicon: Path | None = None) -> Iterator[
 
 def frame_scores(situation: str, clips: Clips, lexicon: Path | None = None) -> tuple[float, float, float]:
     """Precision, recall and F1 over pairs of people in frames."""
+    return pair_scores(situation, list(found(BY_FRAME[situation], clips, lexicon)))
+
+
+def pair_scores(situation: str, guesses: Sequence[Episode]) -> tuple[float, float, float]:
     truth, guess = (
-        set().union(*(episode.pair_frames() for episode in episodes))
-        for episodes in (labelled(situation), found(BY_FRAME[situation], clips, lexicon))
+        set().union(*(episode.pair_frames() for episode in episodes)) for episodes in (labelled(situation), guesses)
     )
     right = len(truth & guess)
     return right / max(len(guess), 1), right / len(truth), 2 * right / (len(truth) + len(guess))

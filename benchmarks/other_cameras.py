@@ -1,4 +1,8 @@
-"""Scores the built-in words on sets of labelled events that none of them was fitted to."""
+"""Scores the built-in words on sets of labelled events from cameras other than MEVA's.
+
+Nothing was fitted to CityFlow. The words of JAAD and UCY were fitted to them, so their figures here are in-sample, and
+fit_street_words.py gives the cross-validated ones.
+"""
 
 import logging
 

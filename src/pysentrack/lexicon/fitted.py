@@ -1,4 +1,4 @@
-"""The patterns of built-in verbs that were fitted to people's labels. benchmarks/fit_words.py makes them."""
+"""The patterns of built-in verbs that were fitted to people's labels. The fit_ benchmarks make them."""
 
 from collections.abc import Sequence
 from functools import cache, partial
@@ -17,7 +17,7 @@ from pysentrack.predicates.automaton import Condition
 
 
 class FittedVerbs(msgspec.Struct):
-    """The content of grammars/everyday/fitted.json."""
+    """The content of each JSON file in grammars/everyday/."""
 
     version: int
     credit: str
@@ -27,8 +27,9 @@ class FittedVerbs(msgspec.Struct):
 
 @cache
 def built_in_verbs() -> list[Learned]:
-    content = files("pysentrack.grammars").joinpath("everyday/fitted.json").read_bytes()
-    return msgspec.json.decode(content, type=FittedVerbs).verbs
+    paths = sorted(files("pysentrack.grammars").joinpath("everyday").iterdir(), key=str)
+    contents = (path.read_bytes() for path in paths if path.name.endswith(".json"))
+    return [verb for content in contents for verb in msgspec.json.decode(content, type=FittedVerbs).verbs]
 
 
 def define_fitted(definitions: Definitions, verbs: Sequence[Learned]) -> None:

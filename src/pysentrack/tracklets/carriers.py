@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pysentrack.arrays import Array, Flags, Indices, ranges
+from pysentrack.arrays import Array, Flags, Indices
+from pysentrack.tracklets.neighbours import close_samples
 from pysentrack.vocabulary import normalise
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ _SHARE_STEPS = 15
 
 def aboard(index: "TrackletIndex") -> Array:
     """The share of the time around each sample for which it is in or on a moving vehicle or mount."""
-    carriers = _labelled(index, CONVEYANCES)
+    carriers = labelled(index, CONVEYANCES)
     own, theirs = _moving_together(index, ~carriers, carriers)
     (left, top, right, bottom), carrier = index.sides[:, own], index.sides[:, theirs]
     middle, slack = (left + right) / 2, 0.1 * (bottom - top)
@@ -43,16 +44,16 @@ def aboard(index: "TrackletIndex") -> Array:
     # Someone who walks beside a vehicle, or wheels a bicycle, has their feet as low as its wheels.
     is_off_the_ground = bottom < carrier[3] - 0.05 * (carrier[3] - carrier[1])
     is_on_a_board = (carrier[3] - carrier[1] < 0.3 * (bottom - top)) & (bottom < carrier[3] + slack / 2)
-    return np.maximum(_share(index, own[is_over & (is_off_the_ground | is_on_a_board)]), _labelled(index, RIDERS))
+    return np.maximum(_share(index, own[is_over & (is_off_the_ground | is_on_a_board)]), labelled(index, RIDERS))
 
 
 def handled(index: "TrackletIndex") -> Array:
     """The share of the time around each sample for which it touches a person and moves as they do."""
-    people = _labelled(index, PEOPLE)
+    people = labelled(index, PEOPLE)
     return _share(index, _moving_together(index, ~people, people)[0])
 
 
-def _labelled(index: "TrackletIndex", labels: frozenset[str]) -> Flags:
+def labelled(index: "TrackletIndex", labels: frozenset[str]) -> Flags:
     """For each sample, whether its tracklet has one of the labels."""
     numbers = [number for number, label in enumerate(index.clip.labels) if normalise(label) in labels]
     return index.each(np.isin(index.classes, numbers))
@@ -62,14 +63,7 @@ def _moving_together(index: "TrackletIndex", passengers: Flags, carriers: Flags)
     """The pairs of samples, of a passenger and a carrier in one step, that touch and move alike."""
     if not (passengers.any() and carriers.any()):
         return np.zeros(0, np.int32), np.zeros(0, np.int32)
-    meetings = index.encounters(passengers, carriers, 0)
-    tracklets = meetings[:, :2]
-    # An encounter may be a few steps longer than either tracklet.
-    firsts = np.maximum(meetings[:, 2], index.first_steps[tracklets].max(axis=1))
-    stops = np.minimum(meetings[:, 3] + 1, (index.first_steps + index.counts)[tracklets].min(axis=1))
-    rows, steps = ranges(firsts, np.maximum(firsts, stops))
-    own, theirs = ((index.bounds[:-1] - index.first_steps)[tracklets[rows]] + steps[:, None]).astype(np.int32).T
-
+    own, theirs = close_samples(index, passengers, carriers, 0)
     boxes, others = index.sides[:, own], index.sides[:, theirs]
     touch = (np.minimum(boxes[2:], others[2:]) > np.maximum(boxes[:2], others[:2])).all(axis=0)
     own, theirs = own[touch], theirs[touch]

@@ -13,8 +13,9 @@ from pysentrack.arrays import Array, Floats, ranges
 from pysentrack.clip import COLOUR
 from pysentrack.errors import InputError
 from pysentrack.tracklets import course
-from pysentrack.tracklets.carriers import aboard, handled
+from pysentrack.tracklets.carriers import PEOPLE, aboard, handled, labelled
 from pysentrack.tracklets.linking import FAR
+from pysentrack.tracklets.neighbours import crowding
 from pysentrack.tracklets.nouns import Noun, Zone
 from pysentrack.tracklets.resampling import STEP
 from pysentrack.tracklets.samples import SampleIndex
@@ -195,6 +196,7 @@ FIELDS: dict[str, Callable[["TrackletIndex"], Array]] = {
     "backing": course.backing,
     "aboard": aboard,
     "handled": handled,
+    "crowding": lambda index: crowding(index, labelled(index, PEOPLE)),
     "predecessor": predecessor,
     "successor": successor,
     "hue": lambda index: _colour(index, "hue"),

@@ -40,6 +40,8 @@ class Candidates(NamedTuple):
     condition: Formula = TRUE
     only_examples: bool = False
     """Whether to leave out the steps that no example covers, which otherwise count as false."""
+    features: tuple[str, ...] = ()
+    """The names of the only features that the verb may read. If empty, it may read any."""
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,7 @@ def fit_verb(
         groups: For each clip, a name such as its scene. Each is held out in turn. By default there are three folds.
     """
     features, random = verb_features(listed.arity), np.random.default_rng(seed)
+    features = {name: features[name] for name in candidates.features or features}
     table = step_table(clips, examples, candidates, features, lexicon, random)
     if not table.is_inside.any():
         raise InputError(f'no example of "{listed.word}" has its participants in view; check the times and the ids')
