@@ -55,3 +55,13 @@ def test_a_shift_in_one_frame_is_motion_only_where_frames_are_far_apart(fps, kep
     rows = rows_of(standing(200, 0.9, 0, 2), fps=fps)
     rows[-1] = (*rows[-1][:3], np.add(rows[-1][3], (25, 0, 25, 0)))
     assert np.ptp(index_of(clip_from(rows, fps)).column("x")) == pytest.approx(kept, abs=1)
+
+
+def test_repeated_frames_count_once_and_still_have_their_boxes_in_a_track():
+    rows = rows_of(thing("person", (0, 200, 600), (3, 600, 600)), jitter=2)
+    twice = [(2 * frame + copy, *rest) for frame, *rest in rows for copy in (0, 1)]
+    (hit,), (again,) = (pst.search(clip, "A person walked") for clip in (clip_from(rows), clip_from(twice, fps=20)))
+    assert (again.start, again.end, again.confidence) == pytest.approx((hit.start, hit.end, hit.confidence))
+    assert [(one.frame, one.box) for one in again.participants[0].track] == [
+        (2 * one.frame + copy, one.box) for one in hit.participants[0].track for copy in (0, 1)
+    ]

@@ -62,7 +62,8 @@ def tracks_plus_words(clip: Clip, sentence: str, lexicon: str) -> Match:
 
 @lru_cache(maxsize=64)
 def _committed(clip: Clip, nouns: frozenset[Noun], lexicon: str) -> Clip:
-    kept = clip.keeping(np.unique(np.concatenate([_best_track(clip, noun, lexicon) for noun in nouns])))
+    rows = np.unique(np.concatenate([_best_track(clip, noun, lexicon) for noun in nouns]))
+    kept = lexicon_and_index(clip, lexicon)[1].clip.keeping(rows)
     # Keep a minimum saturation. If only grey objects remained, the clip would seem monochrome and refuse colour words.
     return replace(kept, columns={**kept.columns, "saturation": kept.columns["saturation"].clip(_FAINT_COLOUR)})
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pysentrack.arrays import Array, Floats, run_starts
+from pysentrack.arrays import Array, Floats, ranges, run_starts
 from pysentrack.clip import Clip
 from pysentrack.tracklets import STEP, TrackletIndex
 
@@ -29,6 +29,7 @@ class TrackSource:
 
     def __init__(self, index: TrackletIndex) -> None:
         self._clip, self._tracklets, self._zones = index.clip, index.tracklets, index.zones
+        self._given_clip = index.given_clip
         self._bounds, self._first_steps = index.bounds, index.first_steps
         self._frame_times, self._step_times = index.frame_times, index.step_times
 
@@ -48,7 +49,17 @@ class TrackSource:
         moments = [times[firsts[row]] - reach, *times[handovers] - STEP / 2, times[lasts[row]] + reach]
         cuts = np.searchsorted(self._frame_times, np.array(moments) - 1e-5).tolist()
         pieces = list(map(self._piece, tracklets.tolist(), cuts, cuts[1:]))
-        return pieces[0] if len(pieces) == 1 else tuple(map(np.concatenate, zip(*pieces, strict=True)))
+        track = pieces[0] if len(pieces) == 1 else tuple(map(np.concatenate, zip(*pieces, strict=True)))
+        return track if self._clip is self._given_clip else self._with_repeats(track)
+
+    def _with_repeats(self, track: TrackColumns) -> TrackColumns:
+        """Copies each point into the repeats of its frame, which the index leaves out."""
+        given, kept = self._given_clip, self._clip.frames
+        following = np.searchsorted(kept, track[0], side="right")
+        stops = np.searchsorted(given.frames, kept[np.minimum(following, len(kept) - 1)])
+        stops[following == len(kept)] = len(given.frames)
+        points, frames = ranges(np.searchsorted(given.frames, track[0]), stops)
+        return given.frames[frames], given.times[frames], *(column[points] for column in track[2:])
 
     def _piece(self, tracklet: int, first: int, stop: int) -> TrackColumns:
         """A tracklet in some of the clip's frames. A box is interpolated where the detector missed it."""

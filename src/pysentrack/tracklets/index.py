@@ -15,6 +15,7 @@ from pysentrack.tracklets import columns
 from pysentrack.tracklets.graph import TrackletGraph
 from pysentrack.tracklets.linking import Links, Tracklets, detections_of, elapsed, link, picture_of, tracklets_of
 from pysentrack.tracklets.nouns import Noun, Zone, ZoneField
+from pysentrack.tracklets.repeats import without_repeats
 from pysentrack.tracklets.resampling import steps_of
 from pysentrack.tracklets.samples import SampleIndex
 from pysentrack.tracklets.score_range import relative_scores
@@ -36,6 +37,9 @@ class TrackletIndex(SampleIndex):
 
     def __init__(self, clip: Clip, zones: tuple[Zone, ...], options: _core.Options, links: Links | None = None) -> None:
         """`links` come from a `Linker` that has processed the clip. If they are omitted, the clip is linked here."""
+        self.given_clip = clip
+        """The clip as it was given. `clip` lacks its repeated frames, unless they are already linked."""
+        clip = clip if links else without_repeats(clip)
         self.links: Links = links or link(clip, options)
         origin = clip.times[:1].sum()
         self.frame_times = elapsed(clip, origin)

@@ -7,6 +7,7 @@ from pysentrack.arrays import Array, Flags, Floats, Indices, Integers
 from pysentrack.clip import COLOUR, Clip
 from pysentrack.tracklets.columns import FIELDS, PLAIN_FIELDS, identity, own_column, usual_size
 from pysentrack.tracklets.index import TrackletIndex
+from pysentrack.tracklets.linking import link
 from pysentrack.tracklets.nouns import Noun, Zone, ZoneField
 from pysentrack.tracklets.samples import SampleIndex
 from pysentrack.tracklets.scene_fields import SCENE_FIELDS
@@ -29,7 +30,7 @@ class DetectionIndex(SampleIndex):
         steps = np.repeat(np.arange(np.count_nonzero(counts), dtype=np.int32), counts[counts > 0])
         super().__init__(clip, clip.times[counts > 0], np.arange(len(steps) + 1, dtype=np.int32), steps, options)
         self.sides[:] = clip.boxes.T
-        self._linked = TrackletIndex(clip, zones, options)
+        self._linked = TrackletIndex(clip, zones, options, link(clip, options))
 
     @property
     def classes(self) -> Indices:

@@ -102,7 +102,8 @@ def _hits(clip: Clip, sentence: str, lexicon: Lexicon) -> list[Match]:
 
 def _numbered(clip: Clip) -> Clip:
     """A copy of the clip with the linker's tracklet numbers as its ids, or the clip itself if `keeps_ids` is set."""
-    return clip if clip.keeps_ids else replace(clip, ids=index_of(clip).links.numbers.astype(np.int64))
+    index = index_of(clip)
+    return clip if clip.keeps_ids else replace(index.clip, ids=index.links.numbers.astype(np.int64))
 
 
 def _arguments(reading: Reading) -> tuple[int, ...]:
