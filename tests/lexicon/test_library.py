@@ -24,7 +24,9 @@ def test_every_built_in_word_compiles_as_it_would_in_a_users_file(name):
     lexicon, whole = pst.load_lexicon(name), Definitions()
     if name == "everyday":
         whole = library().after(built_in_text(library_paths()[0]))
-        functions = built_in_definitions(name).functions.stored
+        built_in = built_in_definitions(name)
+        functions, values = built_in.functions.stored, built_in.values.stored
+        whole.values.stored |= {key: value for key, value in values.items() if key.startswith("odds_of_")}
         whole.functions.stored |= {key: value for key, value in functions.items() if key.startswith("fitted_")}
     for path in BUILT_IN[name]:
         whole = whole.after(built_in_text(path))

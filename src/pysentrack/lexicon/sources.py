@@ -22,7 +22,10 @@ from pysentrack.system.files import PathLike, read_text
 
 LexiconSource = Lexicon | PathLike | None
 
-_EVERYDAY_FILES = ("verbs", "vehicles", "handling", "walking", "zones", "modifiers", "ground", "people", "fitted")
+_EVERYDAY_FILES = (
+    *("verbs", "vehicles", "handling", "walking", "zones", "modifiers", "ground", "people", "fitted"),
+    *("picture", "manner", "posture", "relations", "contact", "driving", "amounts"),
+)
 BUILT_IN = {"everyday": tuple(f"everyday/{part}.lexicon" for part in _EVERYDAY_FILES), "paper": ("paper.lexicon",)}
 
 
