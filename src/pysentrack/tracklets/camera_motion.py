@@ -84,7 +84,7 @@ def _without_camera(index: "TrackletIndex", samples: Array) -> OwnMotion:
     is_centred = after - before == 2 * _REACH
     weights = witness_weights(index)[tracklets] * np.where(is_whole & is_centred, 1, 0.3)
 
-    expected, is_agreed = _shared(growths, nearness, steps, weights, _DISTANCE_ERROR, _GROWTH_NOISE)
+    expected, is_agreed = shared_rate(growths, nearness, steps, weights, _DISTANCE_ERROR, _GROWTH_NOISE)
     is_zoomed = np.where(is_agreed, np.abs(expected) > _GROWTH_NOISE, expected > _FASTEST_WALK * nearness)
     slack = _DISTANCE_ERROR * np.abs(expected)
     by_camera = np.where(is_zoomed, np.clip(growths, expected - slack, expected + slack), 0)
@@ -95,7 +95,9 @@ def _without_camera(index: "TrackletIndex", samples: Array) -> OwnMotion:
     for axis in (0, 1):
         # As the camera advances, a box drifts away from the focus of expansion at the rate at which it grows.
         spread = by_camera * from_centre(index, centres[axis, samples], axis, samples)
-        shift, is_agreed = _shared(velocities[axis] - spread, nearness, steps, weights, 2 * _SHIFT_ERROR, 0.1 * sizes)
+        shift, is_agreed = shared_rate(
+            velocities[axis] - spread, nearness, steps, weights, 2 * _SHIFT_ERROR, 0.1 * sizes
+        )
         shift *= is_agreed
         error = _SHIFT_ERROR * np.abs(shift) + _SPREAD_ERROR * np.abs(spread)
         error += np.abs(by_camera) * _AIM_ERROR[axis] * index.tracklets.extent[axis]
@@ -118,7 +120,7 @@ def _beyond(values: Array, error: Array | float) -> Array:
     return np.asarray(values - np.clip(values, -error, error))
 
 
-def _shared(
+def shared_rate(
     values: Array, nearness: Array, steps: Array, weights: Array, share: float, noise: Array | float
 ) -> tuple[Array, Array]:
     """The part of each sample's rate that the boxes of its step have in common, and whether enough of them agree.

@@ -9,14 +9,41 @@ import numpy as np
 
 from pysentrack.arrays import Array, Flags, Indices
 from pysentrack.tracklets.neighbours import close_samples
+from pysentrack.tracklets.windows import window_means
 from pysentrack.vocabulary import normalise
 
 if TYPE_CHECKING:
     from pysentrack.tracklets.index import TrackletIndex
 
-CONVEYANCES = frozenset(
-    {"car", "automobile", "truck", "lorry", "bus", "van", "train", "tram", "boat", "airplane", "forklift", "tractor"}
-    | {"vehicle", "motorcycle", "motorbike", "bicycle", "bike", "scooter", "wheelchair", "mount"}
+MOTOR_VEHICLES = frozenset(
+    {"car", "automobile", "suv", "sedan", "taxi", "jeep", "minivan", "police car", "ambulance", "van", "vehicle"}
+    | {
+        "truck",
+        "lorry",
+        "pickup",
+        "pickup truck",
+        "fire truck",
+        "bus",
+        "school bus",
+        "minibus",
+        "motorcycle",
+        "motorbike",
+    }
+    | {
+        "moped",
+        "forklift",
+        "tractor",
+        "excavator",
+        "construction vehicle",
+        "regular vehicle",
+        "large vehicle",
+        "box truck",
+    }
+)
+"""The labels of the vehicles that make up the traffic of a road."""
+CONVEYANCES = MOTOR_VEHICLES | frozenset(
+    {"train", "tram", "boat", "ship", "watercraft", "airplane", "aeroplane", "aircraft", "helicopter", "trailer"}
+    | {"bicycle", "bike", "tricycle", "scooter", "wheelchair", "mount"}
     | {"horse", "elephant", "camel", "skateboard", "snowboard", "surfboard", "skis"}
 )
 """The labels of the vehicles and mounts that a person may be in or on."""
@@ -84,6 +111,4 @@ def _share(index: "TrackletIndex", samples: Indices) -> Array:
     if not len(samples):
         return marked
     marked[samples] = 1
-    totals, everyone = np.insert(np.cumsum(marked, dtype=np.int32), 0, 0), np.arange(len(marked))
-    firsts, stops = index.along(everyone, -_SHARE_STEPS), index.along(everyone, _SHARE_STEPS) + 1
-    return np.asarray((totals[stops] - totals[firsts]) / (stops - firsts))
+    return window_means(index, marked, _SHARE_STEPS)

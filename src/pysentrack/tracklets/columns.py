@@ -15,8 +15,9 @@ from pysentrack.errors import InputError
 from pysentrack.tracklets import course
 from pysentrack.tracklets.carriers import PEOPLE, aboard, handled, labelled
 from pysentrack.tracklets.linking import FAR
-from pysentrack.tracklets.neighbours import crowding
+from pysentrack.tracklets.neighbours import crowding, nearest_gap
 from pysentrack.tracklets.nouns import Noun, Zone
+from pysentrack.tracklets.perspective import from_centre
 from pysentrack.tracklets.resampling import STEP
 from pysentrack.tracklets.samples import SampleIndex
 from pysentrack.tracklets.scene_fields import SCENE_FIELDS, headway
@@ -146,6 +147,11 @@ def _room(index: "TrackletIndex", side: int) -> Array:
     return np.asarray(index.sides[side] - position if side < 2 else position - index.sides[side])
 
 
+def _in_picture(index: "TrackletIndex", axis: int) -> Array:
+    offsets = from_centre(index, index.column("xy"[axis]), axis, np.arange(index.bounds[-1]))
+    return np.asarray(0.5 + offsets / index.tracklets.extent[axis])
+
+
 def _colour(index: "TrackletIndex", name: str) -> Array:
     columns = index.clip.columns
     if name not in columns:
@@ -179,6 +185,10 @@ FIELDS: dict[str, Callable[["TrackletIndex"], Array]] = {
     "room_top": lambda index: _room(index, 1),
     "room_right": lambda index: _room(index, 2),
     "room_bottom": lambda index: _room(index, 3),
+    "picture_x": lambda index: _in_picture(index, 0),
+    "picture_y": lambda index: _in_picture(index, 1),
+    "picture_width": lambda index: index.column("width") / index.tracklets.extent[0],
+    "picture_height": lambda index: index.column("height") / index.tracklets.extent[1],
     "flow_x": lambda index: _flow(index, 0),
     "flow_y": lambda index: _flow(index, 1),
     "identity": lambda index: identity(index, index.tracklets.identities),
@@ -197,6 +207,8 @@ FIELDS: dict[str, Callable[["TrackletIndex"], Array]] = {
     "aboard": aboard,
     "handled": handled,
     "crowding": lambda index: crowding(index, labelled(index, PEOPLE)),
+    "nearest_person": lambda index: nearest_gap(index, labelled(index, PEOPLE)),
+    "nearest_alike": nearest_gap,
     "predecessor": predecessor,
     "successor": successor,
     "hue": lambda index: _colour(index, "hue"),

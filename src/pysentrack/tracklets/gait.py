@@ -12,6 +12,7 @@ from pysentrack.arrays import Array
 from pysentrack.tracklets.camera_motion import own_motion
 from pysentrack.tracklets.course import rate
 from pysentrack.tracklets.perspective import from_centre
+from pysentrack.tracklets.windows import window_means
 
 if TYPE_CHECKING:
     from pysentrack.tracklets.index import TrackletIndex
@@ -52,11 +53,5 @@ def gait(index: "TrackletIndex") -> Array:
     """
     left, top, right, bottom = index.tracklets.boxes[index.places[: index.zones_start]].T
     sides = (index.with_zones(np.log(np.maximum(side, 1)), 0) for side in (right - left, bottom - top))
-    wide, tall = (side - _running_mean(index, side, _PACE) for side in sides)
-    return np.asarray(np.sqrt(np.maximum(_running_mean(index, wide**2 - tall**2, _TWO_PACES), 0)))
-
-
-def _running_mean(index: "TrackletIndex", values: Array, reach: int) -> Array:
-    totals, samples = np.insert(np.cumsum(values, dtype=float), 0, 0), np.arange(len(values))
-    firsts, stops = index.along(samples, -reach), index.along(samples, reach) + 1
-    return np.asarray((totals[stops] - totals[firsts]) / (stops - firsts))
+    wide, tall = (side - window_means(index, side, _PACE) for side in sides)
+    return np.asarray(np.sqrt(np.maximum(window_means(index, wide**2 - tall**2, _TWO_PACES), 0)))

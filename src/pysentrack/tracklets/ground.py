@@ -33,6 +33,8 @@ _FLAT = 0.04
 """If the scale grows by less than this for each metre down the picture, the view is taken to be overhead."""
 _REACH = 5
 """Steps to either side over which a velocity is measured."""
+_FORESHORTENING = 3
+"""With no plane, a row of pixels is taken to cover this many times the ground of a column."""
 _LEAST_SPEED = 0.4
 """The speed in metres a second below which an object has no heading."""
 
@@ -94,12 +96,12 @@ def _lines(rows: Floats, scales: Floats, periods: Array, count: int) -> tuple[Fl
     return scale - slopes * row, slopes
 
 
-def _places(index: "TrackletIndex", shift: int = 0) -> tuple[Array, Array, Array]:
+def _places(index: "TrackletIndex", shift: int = 0) -> tuple[Array, ...]:
     """Returns the position on the ground of each sample's object, `shift` steps after the sample.
 
     The arrays are metres right of the camera, metres ahead of it, and whether the position comes from the ground plane
-    rather than the box's height. That choice and the plane are those of the unshifted sample, so that a change in
-    either is not mistaken for motion.
+    rather than the box's height; and then the pixels per metre across and in depth. The choice and the plane are those
+    of the unshifted sample, so that a change in either is not mistaken for motion.
     """
     plane, now = plane_of(index), np.arange(index.bounds[-1])
     periods, focal, samples = plane.period_of_step[index.steps], focal_length(index), index.along(now, shift)
@@ -113,11 +115,13 @@ def _places(index: "TrackletIndex", shift: int = 0) -> tuple[Array, Array, Array
     # The horizon is scale / slope above the middle of the picture, which gives the camera's tilt.
     tilt = np.where(uses_plane, np.arctan2(scales, slopes * focal), 0)
     ahead = (focal * np.cos(tilt) - rows[samples] * np.sin(tilt)) / pixels
-    return from_centre(index, index.column("x"), 0, now)[samples] / pixels, ahead, uses_plane
+    foreshortening = np.where(uses_plane, np.maximum(ahead * slopes, 1), _FORESHORTENING)
+    right = from_centre(index, index.column("x"), 0, now)[samples] / pixels
+    return right, ahead, uses_plane, pixels, pixels / foreshortening
 
 
 def place(index: "TrackletIndex", part: int) -> Array:
-    """Returns a column from `_places`: metres right (part 0), metres ahead (1), or whether the plane was used (2)."""
+    """Returns one of the columns of `_places`."""
     if "ground places" not in index.memo:
         index.memo["ground places"] = [values.astype(np.float32) for values in _places(index)]
     return np.asarray(index.memo["ground places"][part])

@@ -18,7 +18,7 @@ _FIRM = 0.5
 """The lowest mean relative score at which a tracklet is used as evidence about the scene."""
 
 PEOPLE = ("person", "pedestrian", "people", "human", "man", "woman", "adult", "ped", "player", "cyclist")
-VEHICLE_METRES = {"car": 1.6, "van": 2.1, "truck": 2.8, "bus": 3.2}
+VEHICLE_METRES = {"car": 1.6, "van": 2.1, "truck": 2.8, "bus": 3.2, "sedan": 1.5, "taxi": 1.6, "suv": 1.8}
 _METRES = Noun(tuple((dict.fromkeys(PEOPLE, 1.7) | VEHICLE_METRES).items()), others=np.nan)
 """The usual height in metres of an object, by its label."""
 
