@@ -17,28 +17,9 @@ if TYPE_CHECKING:
 
 MOTOR_VEHICLES = frozenset(
     {"car", "automobile", "suv", "sedan", "taxi", "jeep", "minivan", "police car", "ambulance", "van", "vehicle"}
-    | {
-        "truck",
-        "lorry",
-        "pickup",
-        "pickup truck",
-        "fire truck",
-        "bus",
-        "school bus",
-        "minibus",
-        "motorcycle",
-        "motorbike",
-    }
-    | {
-        "moped",
-        "forklift",
-        "tractor",
-        "excavator",
-        "construction vehicle",
-        "regular vehicle",
-        "large vehicle",
-        "box truck",
-    }
+    | {"truck", "lorry", "pickup", "pickup truck", "fire truck", "box truck", "bus", "school bus", "minibus"}
+    | {"motorcycle", "motorbike", "moped", "forklift", "tractor", "excavator"}
+    | {"construction vehicle", "regular vehicle", "large vehicle"}
 )
 """The labels of the vehicles that make up the traffic of a road."""
 CONVEYANCES = MOTOR_VEHICLES | frozenset(

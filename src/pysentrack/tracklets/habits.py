@@ -52,7 +52,7 @@ def walking_height(index: SampleIndex) -> Array:
 
 
 def usual_speed(index: SampleIndex, is_vehicle: Flags) -> Array:
-    """The mean speed in metres a second of the other vehicles that drive at about the same time, if there are enough."""
+    """The mean speed in metres a second of the other vehicles that drive at about that time, if there are enough."""
     speeds = np.fmax(np.hypot(index.column("road_along"), index.column("road_across")), index.column("ground_speed"))
     is_driving = is_vehicle & (speeds > np.fmax(_TRAFFIC_SPEED, index.column("road_error")))
     shares = index.tracklet_means(is_driving)

@@ -5,6 +5,7 @@ camera's own speed, so that is the speed which most boxes share, on both sides o
 Oncoming traffic closes faster, and what goes the camera's way closes more slowly. docs/camera.md has the limits.
 """
 
+from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -21,8 +22,12 @@ if TYPE_CHECKING:
 
 _BRIEF = 5
 """The steps to either side over which the camera's motion is measured. Its speed is chosen once in this many steps."""
-_STEADY = 10
-"""The steps to either side over which an object's own velocity is measured."""
+_STEADY = np.arange(-16, 17, 4)
+"""The steps from now at which an object's own velocity is taken, to find its median."""
+_DIP = 0.85
+"""A box that is lower than this share of its heights both before and after is partly hidden."""
+_DIP_STEPS = range(5, 61, 5)
+"""The steps before and after at which those heights are taken."""
 _FEWEST = 4
 """The fewest whole boxes from which a velocity is taken."""
 _CRAWL = 3.0
@@ -84,9 +89,9 @@ def _measured(index: "TrackletIndex", travels: Flags) -> Road:
     is_known = travels & np.isfinite(metres_per_pixel) & index.each(_is_level(index))
     metres_per_pixel[~is_known] = 1
     x, z = from_centre(index, index.column("x"), 0, samples) * metres_per_pixel, focal_length(index) * metres_per_pixel
-    is_whole = is_known & ~is_cut(index, samples)
+    is_whole = is_known & ~is_cut(index, samples) & ~(_dips(index) & (np.abs(x) > _HALF_LANE))
 
-    closing, drift = -_slopes(index, z, is_whole, _BRIEF), _slopes(index, x, is_whole, _BRIEF)
+    closing, drift = -_slopes(index, z, is_whole), _slopes(index, x, is_whole)
     weights = index.each(witness_weights(index)) * (is_whole & np.isfinite(closing))
     speeds = _camera_speeds(index, np.nan_to_num(closing), x, z, weights)[steps]
     # A vehicle cannot turn on the spot, so one that drives needs fewer boxes to show a turn than one that waits.
@@ -95,10 +100,10 @@ def _measured(index: "TrackletIndex", travels: Flags) -> Road:
     bearing_rate, is_agreed = shared_rate(np.nan_to_num(drift) / z, 1 / z, steps, weights, _SPEED_ERROR, 0.3 / z + 0.01)
     bearing_rate *= is_agreed
 
-    along = _slopes(index, z + np.cumsum(speeds + bearing_rate * x * is_driving) * STEP, is_whole, _STEADY)
-    across = _slopes(index, x - np.cumsum(bearing_rate * z * is_known) * STEP, is_whole, _STEADY)
+    along, scatter = _steadied(index, np.where(is_whole, speeds + bearing_rate * x * is_driving - closing, np.nan))
+    across, _ = _steadied(index, np.where(is_whole, drift - bearing_rate * z, np.nan))
     turn = np.where(is_agreed, np.abs(bearing_rate), _UNSEEN_TURN * is_driving)
-    error = _LEAST_ERROR + _SPEED_ERROR * speeds + _JITTER * z + turn * (np.abs(x) + _SPEED_ERROR * z)
+    error = _LEAST_ERROR + _SPEED_ERROR * speeds + _JITTER * z + scatter + turn * (np.abs(x) + _SPEED_ERROR * z)
 
     # A box that the picture's edge cuts off keeps the velocity that it last showed.
     nearest, is_found = nearest_marked(index, is_whole & np.isfinite(along))
@@ -109,7 +114,7 @@ def _measured(index: "TrackletIndex", travels: Flags) -> Road:
 
 
 def _is_level(index: "TrackletIndex") -> Flags:
-    """For each tracklet, whether its top keeps to the horizon, as under a camera at its own height and not a drone's."""
+    """For each tracklet, whether its top keeps to the horizon, as it does under a camera at its own height."""
     starts, tops = index.bounds[:-1], index.sides[1]
     drift = np.maximum.reduceat(tops, starts) - np.minimum.reduceat(tops, starts)
     slack = _HORIZON_DRIFT * index.tracklets.extent[1] + np.maximum.reduceat(index.column("height"), starts) / 2
@@ -117,12 +122,35 @@ def _is_level(index: "TrackletIndex") -> Flags:
     return np.asarray((drift < slack) & (off_centre < 2 * slack))
 
 
-def _slopes(index: "TrackletIndex", values: Array, is_used: Flags, reach: int) -> Floats:
-    """The least-squares change in a second, over the used samples within `reach` steps. It is NaN with too few."""
+def _dips(index: "TrackletIndex") -> Flags:
+    """Whether a box is lower than before and after, as when the nearer cars of a row hide part of it."""
+    heights = index.column("height")
+    samples = np.arange(len(heights))
+    before, after = (
+        reduce(np.maximum, (heights[index.along(samples, way * steps)] for steps in _DIP_STEPS)) for way in (-1, 1)
+    )
+    return np.asarray(heights < _DIP * np.minimum(before, after))
+
+
+def _steadied(index: "TrackletIndex", speeds: Array) -> tuple[Array, Array]:
+    """The median of the known speeds around each sample whose own is known, and their mean deviation from it.
+
+    A box that is being hidden or uncovered seems to rush away or near, but not for long.
+    """
+    known, medians, scatter = np.flatnonzero(np.isfinite(speeds)), speeds.copy(), speeds.copy()
+    around = index.along(known[:, None], _STEADY)
+    values = np.where(around == known[:, None] + _STEADY, speeds[around], np.nan)
+    medians[known] = np.nanmedian(values, axis=1)
+    scatter[known] = np.nanmean(np.abs(values - medians[known, None]), axis=1)
+    return medians, scatter
+
+
+def _slopes(index: "TrackletIndex", values: Array, is_used: Flags) -> Floats:
+    """The least-squares change in a second, over the used samples around each. It is NaN with too few."""
     firsts = index.each(index.bounds[:-1])
     times, values = (np.arange(len(values)) - firsts) * STEP, values - values[firsts]
     count, time, value, square, product = (
-        window_sums(index, np.where(is_used, term, 0), reach) for term in (1, times, values, times**2, times * values)
+        window_sums(index, np.where(is_used, term, 0), _BRIEF) for term in (1, times, values, times**2, times * values)
     )
     slopes = np.full(len(values), np.nan)
     return np.divide(count * product - time * value, count * square - time**2, out=slopes, where=count >= _FEWEST)
