@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Literal, NamedTuple
 
+from pysentrack.language.summary import summarise
 from pysentrack.language.tree import Tree
 from pysentrack.vocabulary import Entry, Role
 
@@ -134,3 +135,12 @@ class Reading:
         """The words, as typed, that could not be checked."""
         omissions = (omission for choice in (self, *self.alternatives) for omission in choice.omissions)
         return tuple(dict.fromkeys(word for omission in omissions for word in omission.words))
+
+    @property
+    def summary(self) -> str:
+        """One plain line that says how the sentence was understood, with its corrections and unchecked words.
+
+        >>> pst.parse("A woman grabed a bag")[0].summary
+        'a person picked up a bag (read "grabed" as "grabbed"; not checked: "woman")'
+        """
+        return summarise(self)

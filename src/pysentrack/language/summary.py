@@ -1,0 +1,157 @@
+"""Says in one plain line how a sentence was understood. The line is made from the reading, not from the typed text."""
+
+from math import inf
+from typing import TYPE_CHECKING
+
+from pysentrack.language.function_words import INDEFINITE_NOUNS
+from pysentrack.language.messages import quoted
+
+if TYPE_CHECKING:
+    from pysentrack.language.reading import Bounds, Clause, Count, LinkedWord, Reading
+
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+_PLURALS = {"person": "people", "someone": "people", "something": "things", "sheep": "sheep", "mouse": "mice"}
+_JOINS = {"then": ", and then ", "while": ", while ", "ever": ", and at some time ", None: ""}
+_NEGATED_JOINS = {"then": ", and after that ", "while": ", while ", "ever": ", and ", None: ""}
+
+
+def summarise(reading: "Reading") -> str:
+    choices = (reading, *reading.alternatives)
+    line = "; or ".join(_Wording(choice).sentence() for choice in choices)
+    if reading.question:
+        interval = f" in each {reading.interval:g} s" if reading.interval else ""
+        line = f"{reading.question}{interval}: {line}"
+    notes = [f"read {quoted(typed)} as {quoted(meant)}" for typed, meant in reading.corrections]
+    if phrases := dict.fromkeys(omission.phrase for choice in choices for omission in choice.omissions):
+        notes.append(f"not checked: {', '.join(map(quoted, phrases))}")
+    return f"{line} ({'; '.join(notes)})" if notes else line
+
+
+class _Wording:
+    """Puts one reading into words. A participant is described in full where it is first named."""
+
+    def __init__(self, reading: "Reading") -> None:
+        self._reading = reading
+        self._named: set[int] = set()
+        self._said = {clause.head for clause in reading.clauses}
+        self._told: set[int] = set()
+
+    def sentence(self) -> str:
+        clauses, text = self._reading.clauses, ""
+        for number in sorted(range(len(clauses)), key=lambda number: clauses[number].describes_noun):
+            if number not in self._told:
+                self._told.add(number)
+                clause = clauses[number]
+                # A clause that describes the subject carries the timing of the main clause after it.
+                timed = clause
+                while number and clauses[number - 1].describes_noun and timed.joined_by == "while":
+                    number -= 1
+                    timed = clauses[number] if clauses[number].joined_by in ("then", None) else timed
+                join = (_NEGATED_JOINS if clause.negated else _JOINS)[timed.joined_by or "while"] if text else ""
+                delay = f"{_seconds(timed.delay)} later " if timed.delay else ""
+                text += join + delay + self._clause(clause)
+        left = [word for number, word in enumerate(self._reading.words) if self._is_unsaid(number)]
+        return text + "".join(f", with {self._name(word.arguments[0])} {self._phrase(word)}" for word in left)
+
+    def _is_unsaid(self, number: int) -> bool:
+        return number not in self._said and self._reading.words[number].entry.category != "noun"
+
+    def _clause(self, clause: "Clause", subject: str | None = None) -> str:
+        words = self._reading.words
+        head = words[clause.head]
+        modifiers = [
+            number
+            for number, word in enumerate(words)
+            if self._is_unsaid(number) and self._reading.clauses[word.clause] is clause and _is_of_action(word, head)
+            if number > clause.head or word.entry.category == "adverb"
+        ]
+        self._said.update(modifiers)
+        said = [self._name(head.arguments[0]) if subject is None else subject]
+        if head.entry.category != "noun":
+            said.append(self._phrase(head, _predicate(clause, head)))
+        said += [self._phrase(words[number]) for number in modifiers]
+        return " ".join([*said, *([f"for {_seconds(clause.duration)}"] if clause.duration else [])])
+
+    def _phrase(self, word: "LinkedWord", spelling: str = "") -> str:
+        """A word with its objects."""
+        text = spelling or word.word
+        if word.amount is not None:
+            text = text.replace("a distance", f"{word.amount:.3g} m").replace("a speed", f"{word.amount:.3g} m/s")
+        objects = [self._name(argument) for argument in word.arguments[1:]]
+        if len(objects) == 2 and word.entry.category == "verb":
+            verb, _, preposition = text.rpartition(" ")
+            return f"{verb} {objects[0]} {preposition} {objects[1]}"
+        return f"{text} {' and '.join(objects)}".rstrip()
+
+    def _name(self, index: int) -> str:
+        participants, words = self._reading.participants, self._reading.words
+        participant = participants[index]
+        if index in self._named:
+            if participant.count:
+                return "they"
+            alike = [other for other, one in enumerate(participants) if one.noun == participant.noun]
+            place = alike.index(index)
+            ordinal = f"{_ORDINALS[place]} " if len(alike) > 1 and place < len(_ORDINALS) else ""
+            noun = {"someone": "person", "something": "thing"}.get(participant.noun, participant.noun)
+            return f"the {ordinal}{noun}"
+        self._named.add(index)
+        own = [number for number, word in enumerate(words) if word.arguments[0] == index and self._is_unsaid(number)]
+        own = [number for number in own if words[number].entry.category in ("adjective", "preposition")]
+        self._said.update(own)
+        before = [words[n].word for n in own if words[n].entry.category == "adjective" and " " not in words[n].word]
+        after = [self._phrase(words[number]) for number in own if words[number].word not in before]
+        name = _introduced(participant.noun, before, participant.count, is_another=bool(participant.distinct_from))
+        return " ".join([name, *([" and ".join(after)] if after else []), *self._descriptions(index)])
+
+    def _descriptions(self, index: int) -> list[str]:
+        texts = []
+        for number, clause in enumerate(self._reading.clauses):
+            head = self._reading.words[clause.head]
+            if clause.describes_noun and number not in self._told and index in head.arguments:
+                self._told.add(number)
+                texts.append(f"[{self._clause(clause, 'that' if head.arguments[0] == index else None)}]")
+        return texts
+
+
+def _is_of_action(word: "LinkedWord", head: "LinkedWord") -> bool:
+    if word.entry.category in ("adverb", "motion preposition"):
+        return True
+    return head.entry.category != "noun" and word.arguments[0] == head.arguments[0]
+
+
+def _predicate(clause: "Clause", head: "LinkedWord") -> str:
+    never = clause.joined_by == "ever"
+    if head.entry.category != "verb":
+        return f"is {('never ' if never else 'not ') * clause.negated}{head.word}"
+    forms = head.entry.forms
+    ongoing = forms[2] if len(forms) > 2 else head.word
+    if clause.aspect:
+        return f"{'never ' * clause.negated}{'started' if clause.aspect == 'start' else 'stopped'} {ongoing}"
+    if clause.negated:
+        return f"is not {ongoing}" if clause.joined_by == "while" and len(forms) > 2 else f"never {head.word}"
+    return head.word
+
+
+def _introduced(noun: str, adjectives: list[str], count: "Count | None", *, is_another: bool) -> str:
+    if count:
+        number = "no" if count.bounds.most == 0 else _range(count.bounds)
+        ending = "es" if noun.endswith(("s", "x", "ch", "sh")) else "s"
+        plural = _PLURALS.get(noun, noun + ending)
+        timing = "" if count.within is None else f" within {count.within:g} s" if count.within else " at once"
+        group = "a group of " if count.is_group else ""
+        return f"{group}{' '.join([number, *adjectives, plural])}{'' if group or number == 'no' else timing}"
+    if noun in INDEFINITE_NOUNS:
+        return " ".join([noun, *["else"] * is_another, *adjectives])
+    text = " ".join([*adjectives, noun])
+    return f"{'another' if is_another else 'an' if text[0] in 'aeiou' else 'a'} {text}"
+
+
+def _range(bounds: "Bounds") -> str:
+    least, most = bounds
+    if most == inf:
+        return f"at least {least:g}"
+    return f"exactly {most:g}" if least == most else f"{least:g} to {most:g}" if least else f"at most {most:g}"
+
+
+def _seconds(bounds: "Bounds") -> str:
+    return f"{_range(bounds)} s"
