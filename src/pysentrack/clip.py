@@ -68,6 +68,8 @@ class Clip:
     """The picture's width and height."""
     video: Path | None = None
     """The video or folder of images that the detections came from, if known. Results are drawn on it."""
+    detector_labels: tuple[str, ...] = ()
+    """Every label that the detector can give, where that is known. Any of them that no box has was truly not seen."""
     damage: str | None = None
     """What is missing from the footage, as in "ends after 3.0 s, but its header says 9.0 s; is it cut short?"."""
 

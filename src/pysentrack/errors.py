@@ -11,6 +11,14 @@ class UnknownWordError(InputError):
     """A word is in neither the lexicon nor the clip's labels. It may be among another clip's."""
 
 
+class UncheckedWordsError(InputError):
+    """A sentence has words that cannot be checked, and could be answered without them. `words` has them as typed."""
+
+    def __init__(self, message: str, words: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.words = words
+
+
 class NoHeaderError(InputError):
     """A file lacks the required columns, so it may be an unrelated table."""
 

@@ -33,26 +33,39 @@ class EventFilter:
     through is never displaced, so the surest hits and the likeliest reading must come first.
     """
 
-    def __init__(self) -> None:
-        self._actions, self._pairs = Claims(), Claims()
+    def __init__(self, *, merges_mutual: bool = True) -> None:
+        self._actions, self._pairs, self._merges_mutual = Claims(), Claims(), merges_mutual
 
     def distinct(self, query: Query, rows: ClauseRows, order: Integers) -> Integers:
         """Visits the rows in the given order, and returns the indices of the rows that show a new event."""
         plan, meaning = rows.plan, query.lexicon.meanings[query.reading.words[rows.plan.head].entry]
         once_per, is_mutual = (meaning.once_per, meaning.mutual) if isinstance(meaning, Meaning) else (None, False)
         members = list(range(plan.search.core)) if once_per is None else [once_per]
-        order = _admitted(self._actions, rows, order, members, is_mutual=is_mutual)
+        order = _admitted(self._actions, rows, order, members, is_mutual=is_mutual and self._merges_mutual)
         # "A person next to another person" has only the first as its head's argument, and is as true of the second.
-        for word in plan.throughout if plan.search.core == 1 else ():
+        for word in plan.throughout if plan.search.core == 1 and self._merges_mutual else ():
             members = list(map(plan.members.index, word.arguments))
             if members[0] == 0 and query.lexicon.meaning(query.reading.words[word.word].entry).mutual:
                 return _admitted(self._pairs, rows, order, members, is_mutual=True)
         return order
 
 
+def without_duplicates(rows: ClauseRows) -> ClauseRows:
+    """The rows whose hits are not those of a better one over again, under duplicate tracklets.
+
+    This must come before any filter, or a duplicate could stand in for a hit that the filter has removed.
+    """
+    if len(rows.plan.members) > 2:
+        return rows
+    order = np.lexsort((-rows.confidence, -rows.score))
+    order = order[np.sort(np.unique(rows.hit[order], return_index=True)[1])]
+    kept = _admitted(Claims(), rows, order, list(range(len(rows.plan.members))), is_mutual=False)
+    return rows[np.isin(rows.hit, rows.hit[kept])]
+
+
 def _admitted(claims: Claims, rows: ClauseRows, order: Integers, members: list[int], *, is_mutual: bool) -> Integers:
     hits, index = rows.hits, rows.hits.index
-    firsts, lasts = (ends[rows.hit] for ends in hits.action_rows)
+    firsts, lasts = rows.action_rows
     owners, wanted = ranges(firsts - CLEARANCE, lasts + CLEARANCE + 1)
     within = np.clip(wanted, firsts[owners], lasts[owners])
     objects, beyond = [], np.flatnonzero(within != wanted)

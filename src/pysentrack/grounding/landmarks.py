@@ -38,6 +38,8 @@ class ClauseRows:
     """For each participant, its sample as the action begins."""
     confidences: dict[int, Floats]
     """Maps each word that was checked at the action's onset to its confidence in each row."""
+    cut: Integers | None = None
+    """The (rows, 2) first and last steps that are meant, if those are not the whole of each action."""
 
     def __len__(self) -> int:
         return len(self.hit)
@@ -50,7 +52,37 @@ class ClauseRows:
             nearness=self.nearness[rows],
             samples={participant: samples[rows] for participant, samples in self.samples.items()},
             confidences={word: confidences[rows] for word, confidences in self.confidences.items()},
+            cut=None if self.cut is None else self.cut[rows],
         )
+
+    @property
+    def steps(self) -> tuple[Array, Array]:
+        """The first and the last step of each row."""
+        firsts, lasts = (steps[self.hit] for steps in self.hits.action_steps) if self.cut is None else self.cut.T
+        return firsts, lasts
+
+    @property
+    def action_rows(self) -> tuple[Array, Array]:
+        """For each row, the first and the last of the matcher's rows that are in both its action and its steps."""
+        hits = self.hits
+        firsts, lasts = (rows[self.hit] for rows in hits.action_rows)
+        if self.cut is not None:
+            firsts, lasts = (self.cut.T + hits.bounds[self.hit] - hits.first_steps[self.hit]).clip(firsts, lasts)
+        return firsts, lasts
+
+    @property
+    def shown_rows(self) -> tuple[Array, Array]:
+        """For each row, the first and the last of the matcher's rows that its match shows, in any phase."""
+        bounds = self.hits.bounds
+        return (bounds[self.hit], bounds[self.hit + 1] - 1) if self.cut is None else self.action_rows
+
+    def tracklets(self, participant: int) -> Indices:
+        """A participant's tracklet as each action begins. A member that is not yet in view is so at some other step."""
+        hits, samples = self.hits, self.samples[participant]
+        if participant in self.plan.members and (samples < 0).any():
+            column = hits.samples[:, self.plan.members.index(participant)]
+            samples = np.where(samples < 0, np.maximum.reduceat(column, hits.bounds[:-1])[self.hit], samples)
+        return hits.index.tracklet_ids[samples]
 
     @property
     def score(self) -> Floats:

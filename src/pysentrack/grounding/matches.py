@@ -8,52 +8,78 @@ import numpy as np
 
 from pysentrack.arrays import Array, ranges
 from pysentrack.grounding.landmarks import ClauseRows
-from pysentrack.grounding.occurrences import Occurrences, rounds
-from pysentrack.grounding.query import Query, Trial, nouns_of
+from pysentrack.grounding.occurrences import Occurrences
+from pysentrack.grounding.query import Query, nouns_of
 from pysentrack.grounding.reasons import changed_tracks, near_miss
 from pysentrack.grounding.scoring import HEAD_DOUBT, OTHER_DOUBT, base_score, is_modified
+from pysentrack.grounding.timing import seconds_of
 from pysentrack.grounding.track_boxes import TrackSource, Visit
 from pysentrack.match import Match, Participant, Phase, Track, WordEvidence
 from pysentrack.system.garbage import paused_collector
-from pysentrack.tracklets import STEP, TrackletIndex
-
-
-def matches_by_level(queries: Sequence[Query], trial: Trial) -> Iterator[tuple[float, list[Match]]]:
-    """Each round of a search: its level, and its new matches."""
-    for level, found in rounds(queries, trial):
-        yield level, [match for occurrences in found for match in matches_of(occurrences)]
+from pysentrack.tracklets import STEP, Noun, TrackletIndex
 
 
 @paused_collector()
 def matches_of(found: Occurrences) -> list[Match]:
-    query, mains = found.query, found.mains
+    query, (starts, ends) = found.query, _seconds(found.query, *found.steps)
     words: dict[int, list[WordEvidence]] = {}
     for table in found.tables:
         for number, evidence in _evidence(found, table):
             earlier = words.get(number)
             words[number] = list(map(_weaker, earlier, evidence)) if earlier else evidence
+    for clause in (clause for clause in query.reading.clauses if clause.negated):
+        word = query.reading.words[clause.head]
+        denied = partial(WordEvidence, negated_name(word.word), word.arguments, 0.0, confidence=1.0)
+        words[clause.head] = [denied((Phase("throughout", *times),)) for times in zip(starts, ends, strict=True)]
     untried = (repeat(WordEvidence(word.word, word.arguments, None, ())) for word in query.reading.words)
     of_words = zip(*(words.get(number, other) for number, other in enumerate(untried)), strict=False)
-    firsts = mains[0].hits.action_steps[0][mains[0].hit]
-    lasts = np.maximum(mains[-1].hits.action_steps[1][mains[-1].hit], firsts)
-    starts, ends = _seconds(query, firsts, lasts)
     rows = zip(
         found.confidence.tolist(), found.score.tolist(), starts, ends, _participants(found), of_words, strict=False
     )
-    name, sentence, matches = query.index.clip.name, query.sentence, []
+    name, sentence, unchecked, matches = query.index.clip.name, query.sentence, query.reading.unchecked, []
     for row, (confidence, score, start, end, participants, evidence_of_words) in enumerate(rows):
         reason = None if confidence >= 0.5 else _reason(found, row, evidence_of_words)
-        matches.append(
-            Match(name, sentence, confidence, score, start, end, participants, evidence_of_words, reason, query.number)
-        )
+        parts = participants, evidence_of_words, reason, query.number, unchecked
+        matches.append(Match(name, sentence, confidence, score, start, end, *parts))
     return matches
 
 
+def pathless(query: Query, confidence: float, reason: str | None = None, culprit: int | None = None) -> Match:
+    """A match with no times and no tracks. `culprit` is the word, if any, that has its confidence."""
+    reading, nouns = query.reading, nouns_of(query.reading, query.lexicon)
+    return Match(
+        clip=query.index.clip.name,
+        sentence=query.sentence,
+        confidence=confidence,
+        score=None,
+        start=None,
+        end=None,
+        participants=tuple(
+            Participant(referent.noun, referent.role, (), _outline(query, nouns[number][1]))
+            for number, referent in enumerate(reading.participants)
+        ),
+        words=tuple(
+            WordEvidence(word.word, word.arguments, None, (), confidence if number == culprit else None)
+            for number, word in enumerate(reading.words)
+        ),
+        reason=reason,
+        reading=query.number,
+        unchecked=reading.unchecked,
+    )
+
+
+def negated_name(word: str) -> str:
+    """What a match calls the head of a negated clause."""
+    return "without" if word == "with" else f"not {word}"
+
+
+def _outline(query: Query, noun: Noun) -> tuple[tuple[float, float], ...] | None:
+    return tuple((x, y) for x, y in noun.zone.outline(query.index.clip).tolist()) if noun.zone else None
+
+
 def _seconds(query: Query, firsts: Array, lasts: Array) -> tuple[list[float], list[float]]:
-    """Returns the start and end times of ranges of steps, in seconds. A step lasts until the next one."""
-    times = query.index.times
-    ends = np.minimum(times[np.minimum(lasts + 1, len(times) - 1)], times[lasts] + STEP)
-    return times[firsts].round(6).tolist(), ends.round(6).tolist()
+    starts, ends = seconds_of(query.index, firsts, lasts)
+    return starts.tolist(), ends.tolist()
 
 
 def _evidence(found: Occurrences, table: ClauseRows) -> Iterator[tuple[int, list[WordEvidence]]]:
@@ -78,7 +104,7 @@ def _evidence(found: Occurrences, table: ClauseRows) -> Iterator[tuple[int, list
 
     starts, ends = (steps[table.hit] for steps in hits.action_steps)
     acting = one_phase("throughout", starts, ends) if plan.throughout else []
-    seen = one_phase("seen", hits.first_steps[table.hit], hits.steps(table.hit, hits.bounds[table.hit + 1] - 1))
+    seen = one_phase("seen", *_shown_steps(table))
     nouns = nouns_of(query.reading, query.lexicon)
     others = [
         *((word.word, acting) for word in plan.throughout),
@@ -92,12 +118,19 @@ def _evidence(found: Occurrences, table: ClauseRows) -> Iterator[tuple[int, list
         yield number, evidence(number, STEP * OTHER_DOUBT * (own - 1), one_phase(name, starts, starts), own)
 
 
+def _shown_steps(table: ClauseRows) -> tuple[Array, Array]:
+    firsts, lasts = (table.hits.steps(table.hit, rows) for rows in table.shown_rows)
+    return firsts, lasts
+
+
 def _head_phases(query: Query, table: ClauseRows) -> list[tuple[Phase, ...]]:
     hits, names = table.hits, [state.phase for state in table.plan.search.automaton.states]
     firsts, stops = hits.phase_bounds[table.hit], hits.phase_bounds[table.hit + 1]
     owners, numbers = ranges(firsts, stops)
     rows = hits.phase_rows[numbers]
     steps = hits.steps(table.hit[owners], rows), hits.steps(table.hit[owners], hits.phase_rows[numbers + 1] - 1)
+    if table.cut is not None and query.reading.words[table.plan.head].entry.category == "noun":
+        steps = table.cut[owners, 0], table.cut[owners, 1]
     phases = tuple(map(Phase, map(names.__getitem__, hits.states[rows].tolist()), *_seconds(query, *steps)))
     bounds = np.cumsum(stops - firsts).tolist()
     return [phases[first:stop] for first, stop in zip([0, *bounds], bounds, strict=False)]
@@ -115,17 +148,20 @@ def _participants(found: Occurrences) -> Iterator[tuple[Participant, ...]]:
     """Yields the participants of each occurrence. A track is computed only when it is read."""
     index, tables = found.query.index, found.tables
     assert isinstance(index, TrackletIndex)
-    firsts = np.min([table.hits.first_steps[table.hit] for table in tables], axis=0)
-    lasts = np.max([table.hits.steps(table.hit, table.hits.bounds[table.hit + 1] - 1) for table in tables], axis=0)
+    shown = np.array(list(map(_shown_steps, tables)))
+    firsts, lasts = shown[:, 0].min(axis=0), shown[:, 1].max(axis=0)
+    clauses, mains = found.query.reading.clauses, [main.plan for main in found.mains]
+    is_ever = [clauses[table.plan.number].joined_by == "ever" and table.plan not in mains for table in tables]
     source, nouns, columns = TrackSource(index), nouns_of(found.query.reading, found.query.lexicon), []
     for number, referent in enumerate(found.query.reading.participants):
-        visits = [_visit(table, number) for table in tables if number in table.samples]
+        # What holds at any time may hold of a duplicate tracklet, so it adds nothing to a track that is already known.
+        places = [place for place, table in enumerate(tables) if number in table.samples]
+        visits = [_visit(tables[place], number) for place in places if place == places[0] or not is_ever[place]]
         if visits and len(tables) > 1:
             visits.append(_between_clauses(found, number))
         read = partial(source.boxes, visits, firsts, lasts)
         tracks = (Track(partial(read, row)) if visits else () for row in range(len(firsts)))
-        zone = nouns[number][1].zone
-        outline = tuple(map(tuple, zone.outline(index.clip).tolist())) if zone else None
+        outline = _outline(found.query, nouns[number][1])
         columns.append([Participant(referent.noun, referent.role, track, outline) for track in tracks])
     return zip(*columns, strict=True)
 
@@ -135,7 +171,8 @@ def _visit(table: ClauseRows, participant: int) -> Visit:
         rows = np.arange(len(table))
         return Visit(table.samples[participant], rows, rows + 1)
     samples = table.hits.samples[:, table.plan.members.index(participant)]
-    return Visit(samples, table.hits.bounds[table.hit], table.hits.bounds[table.hit + 1])
+    firsts, lasts = table.shown_rows
+    return Visit(samples, firsts, lasts + 1)
 
 
 def _between_clauses(found: Occurrences, participant: int) -> Visit:

@@ -15,7 +15,7 @@ from pysentrack.predicates.formula import Formula, bound, conjuncts, load
 from pysentrack.predicates.program import margin_for
 from pysentrack.tracklets import Noun
 
-_STATE_STEPS = 5
+STATE_STEPS = 5
 """How long a state such as "is near" must last, and how long it may lapse."""
 
 
@@ -171,6 +171,12 @@ def kept_apart(reading: Reading, lexicon: Lexicon) -> tuple[tuple[int, int], ...
     return tuple(sorted({*others_in(reading), *renamed}))
 
 
+def with_rivals(reading: Reading, lexicon: Lexicon, participants: set[int]) -> set[int]:
+    """Some participants, and those that are kept apart from any of them."""
+    pairs = (pair for pair in kept_apart(reading, lexicon) if not participants.isdisjoint(pair))
+    return participants.union(*pairs)
+
+
 def holds_at_onset(reading: Reading, number: int) -> bool:
     """Whether a word is checked only as the action begins.
 
@@ -211,7 +217,7 @@ def automaton_for(reading: Reading, lexicon: Lexicon, head: int) -> Automaton:
 
 @lru_cache(maxsize=1024)
 def _lasting(condition: Condition, name: str) -> Automaton:
-    return automaton_of(NamedPattern(name, "during", bridged(Repeat(condition, _STATE_STEPS, None), _STATE_STEPS)))
+    return automaton_of(NamedPattern(name, "during", bridged(Repeat(condition, STATE_STEPS, None), STATE_STEPS)))
 
 
 def _is_confined(reading: Reading, lexicon: Lexicon, members: tuple[int, ...], words: list[int]) -> bool:

@@ -1,14 +1,14 @@
 """A query: one reading of a sentence, to be searched for in one clip."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from pysentrack.clip import Clip
-from pysentrack.errors import InputError
-from pysentrack.grounding.needs import obstacle
-from pysentrack.language import Reading, read
+from pysentrack.errors import InputError, UncheckedWordsError
+from pysentrack.grounding.omissions import checkable
+from pysentrack.language import Count, Reading, read
 from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
 from pysentrack.lexicon.regime import PAPER
 from pysentrack.tracklets import Noun, SampleIndex
@@ -24,6 +24,14 @@ class Query:
     index: SampleIndex
     number: int = 0
     """The index of this reading, in the parser's order."""
+
+    @property
+    def choices(self) -> list["Query"]:
+        """A query for each choice that "or" offers, or only this one."""
+        if not self.reading.alternatives:
+            return [self]
+        readings = replace(self.reading, alternatives=()), *self.reading.alternatives
+        return [replace(self, reading=reading) for reading in readings]
 
 
 class Trial(NamedTuple):
@@ -44,27 +52,50 @@ WHOLE = Trial()
 def queries_of(
     clip: Clip, sentence: str, lexicon: LexiconSource, threads: int = 1, *, partial: bool = False
 ) -> Iterator[Query]:
-    """Each reading that can be put to the clip, likeliest first. If none can, the error is that of the first."""
+    """Each reading that can be put to the clip, likeliest first. If none can, the error is that of the first.
+
+    Readings with unchecked words are given only if `partial`, and come after those that can be checked in full.
+    """
     labelled, index = lexicon_and_index(clip, lexicon, threads)
-    readings, objections = read(checked(sentence), labelled.entries), []
-    for number, reading in enumerate(readings):
-        query = Query(sentence, reading, labelled, index, number)
+    return queries_for(read(checked(sentence), labelled.entries), sentence, labelled, index, partial=partial)
+
+
+def queries_for(
+    readings: Sequence[Reading], sentence: str, lexicon: Lexicon, index: SampleIndex, *, partial: bool = False
+) -> Iterator[Query]:
+    """The same as `queries_of`, for a sentence that is already parsed."""
+    objections, in_part, is_checked = list[InputError](), [], False
+    for number, given in enumerate(readings):
         try:
-            if reading.unchecked and not partial:
-                raise InputError(f"these words cannot be checked: {', '.join(reading.unchecked)}")
-            labelled.require_learned(word.entry for word in reading.words)
-            if reason := next(
-                filter(None, (obstacle(clip, labelled, word.entry, word.amount) for word in reading.words)), None
-            ):
-                raise InputError(reason)
-            _require_names(query)
-            require_order_of_clauses(reading, labelled)
+            reading, causes = checkable(given, index.clip, lexicon)
+            query = Query(sentence, reading, lexicon, index, number)
+            for choice in query.choices:
+                _require_names(choice)
+            require_expressible(reading, lexicon)
         except InputError as objection:
             objections.append(objection)
-        else:
+            continue
+        if not reading.unchecked:
+            is_checked = True
             yield query
-    if len(objections) == len(readings):
-        raise objections[0]
+        elif not partial:
+            objections.append(_unchecked_error(reading, causes))
+        # A reading that is both less likely and less checked than another would only add doubtful hits.
+        elif not is_checked:
+            in_part.append(query)
+    if not is_checked and not in_part:
+        # The remedy of accepting possible hits is offered wherever it would work.
+        raise next((error for error in objections if isinstance(error, UncheckedWordsError)), objections[0])
+    yield from in_part
+
+
+def _unchecked_error(reading: Reading, causes: list[str]) -> UncheckedWordsError:
+    *others, last = (f'"{word}"' for word in reading.unchecked)
+    words, them = (f"{', '.join(others)} and {last}", "them") if others else (last, "it")
+    message = (
+        f"{words} cannot be checked; give --partial (partial=True in Python) to accept possible hits without {them}"
+    )
+    return UncheckedWordsError(". ".join([message, *causes]), reading.unchecked)
 
 
 def lexicon_and_index(clip: Clip, lexicon: LexiconSource, threads: int = 1) -> tuple[Lexicon, SampleIndex]:
@@ -81,17 +112,34 @@ def nouns_of(reading: Reading, lexicon: Lexicon) -> dict[int, tuple[int, Noun]]:
     return {word.arguments[0]: (number, noun) for number, word, noun in meanings if isinstance(noun, Noun)}
 
 
+def count_of(reading: Reading) -> tuple[int, Count] | None:
+    """The participant that is counted, if any, and its count."""
+    return next(((number, one.count) for number, one in enumerate(reading.participants) if one.count), None)
+
+
 def checked(sentence: str) -> str:
     if not isinstance(sentence, str):
         raise InputError(f"the sentence is a {type(sentence).__name__}; give one as text")
     return sentence
 
 
-def require_order_of_clauses(reading: Reading, lexicon: Lexicon) -> None:
-    """Refuses a reading in which one clause follows another, if the lexicon's words cannot express that."""
-    if lexicon.regime is PAPER and any(clause.joined_by == "then" for clause in reading.clauses):
+def require_expressible(reading: Reading, lexicon: Lexicon) -> None:
+    """Refuses a reading that the paper's regime has no way to say: its one lattice is a plain conjunction of words."""
+    if lexicon.regime is not PAPER:
+        return
+    clauses = reading.clauses
+    lacks = {
+        'nothing comes "then"': any(clause.joined_by == "then" for clause in clauses),
+        "nothing can be negated": any(clause.negated for clause in clauses),
+        "nothing holds at only some time": any(clause.joined_by == "ever" for clause in clauses),
+        "nothing has a duration": any(clause.duration for clause in clauses),
+        "nothing starts or stops": any(clause.aspect for clause in clauses),
+        "nothing can be counted": count_of(reading),
+        'there is no "or"': reading.alternatives,
+    }
+    if lack := next((text for text, is_asked in lacks.items() if is_asked), None):
         raise InputError(
-            f'every word of the lexicon "{lexicon.name}" spans the whole clip, so nothing comes "then"; '
+            f'every word of the lexicon "{lexicon.name}" spans the whole clip, so {lack}; '
             'ask about each clause by itself, or use the lexicon "everyday"'
         )
 

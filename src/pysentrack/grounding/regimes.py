@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from pysentrack.grounding import matches
+from pysentrack.grounding import alternatives
 from pysentrack.grounding.dense import paper_matches
 from pysentrack.grounding.query import WHOLE, Query, Trial
 from pysentrack.lexicon.regime import EVERYDAY, PAPER, Regime
@@ -11,7 +11,7 @@ from pysentrack.match import Match
 Rounds = Iterator[tuple[float, list[Match]]]
 
 _SEARCHES: dict[Regime, Callable[[Sequence[Query], Trial], Rounds]] = {
-    EVERYDAY: matches.matches_by_level,
+    EVERYDAY: alternatives.matches_by_level,
     PAPER: paper_matches.matches_by_level,
 }
 

@@ -18,7 +18,7 @@ from pysentrack.system.outputs import replacing
 
 _CACHE_VERSION = 2
 """Part of every key. Increase it whenever a code change alters the clip that a video gives."""
-_UNSTORED = ("name", "video", "keeps_ids", "first_frame", "columns")
+_UNSTORED = ("name", "video", "keeps_ids", "first_frame", "columns", "detector_labels")
 """The fields of Clip that are not stored as arrays. Each of `columns` is stored under its own name."""
 
 _log = logging.getLogger(__name__)

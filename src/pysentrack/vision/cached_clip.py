@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
+from pysentrack.formats.coco_classes import CONTIGUOUS
 from pysentrack.system.files import PathLike
 from pysentrack.vision import cache, default_detector
 from pysentrack.vision.chunks import ResumableDetector, chunk_of
@@ -51,12 +52,12 @@ class CachedVideo:
                     self.video, lambda frame: function(frame.picture.copy()), self.rate, self.fps, self.threads
                 )
             if clip := cache.fetch(self._key, self.video):
-                return clip
+                return self._with_labels(clip)
             detector = ResumableDetector(self._key, self._open)
             clip = detect_in_video(self.video, detector, self.rate, self.fps, self.threads)
         cache.store(self._key, clip)
         detector.forget()
-        return clip
+        return self._with_labels(clip)
 
     def detect_ahead(self, chunks: range) -> None:
         """Caches the detector's output for these chunks, for `clip` to reuse. Workers call it to split a long video.
@@ -86,6 +87,9 @@ class CachedVideo:
                 f"detector is a {type(self.detector).__name__}; give a function of a frame, or an ONNX file"
             )
         return None if self.detector is None else Path(self.detector)
+
+    def _with_labels(self, clip: Clip) -> Clip:
+        return clip if self._model else replace(clip, detector_labels=CONTIGUOUS)
 
     def _open(self) -> OnnxDetector:
         return OnnxDetector(self._model or default_detector.model_file(self.threads), self.threads)

@@ -36,7 +36,7 @@ def matches_by_level(queries: Sequence[Query], trial: Trial) -> Iterator[tuple[f
         plan = plan_paper(query.reading, query.lexicon, trial)
         if path := best_paths([lattice_for(plan, query.index)], query.index.options.threads)[0]:
             found.append(match_of(query, plan, path, trial.relaxed))
-            if found[-1]:
+            if found[-1].confidence >= 0.5:
                 break
     yield 0, sorted(found, key=lambda match: -match.confidence)[:1]
 
@@ -76,6 +76,7 @@ def match_of(query: Query, plan: Plan, path: BestPath, relaxed: int | None = Non
         words=tuple(words),
         reason=reason,
         reading=query.number,
+        unchecked=query.reading.unchecked,
     )
 
 

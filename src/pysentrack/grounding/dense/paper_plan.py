@@ -7,7 +7,7 @@ import numpy as np
 
 from pysentrack.grounding.dense.plan import AS_GIVEN, Builder, Demand, Plan, Weights
 from pysentrack.grounding.planner import others_in
-from pysentrack.grounding.query import WHOLE, Trial, require_order_of_clauses
+from pysentrack.grounding.query import WHOLE, Trial, require_expressible
 from pysentrack.language import Reading
 from pysentrack.lexicon import Lexicon
 from pysentrack.predicates.automaton import Automaton, Condition, NamedPattern, Repeat, automaton_of, unrolled
@@ -20,7 +20,7 @@ _PENALTY = 10
 
 @lru_cache(maxsize=4096)
 def plan_paper(reading: Reading, lexicon: Lexicon, trial: Trial = WHOLE) -> Plan:
-    require_order_of_clauses(reading, lexicon)
+    require_expressible(reading, lexicon)
     builder, heads = Builder(reading, lexicon), [clause.head for clause in reading.clauses]
     for number, word in enumerate(reading.words):
         meaning = lexicon.meanings[word.entry]

@@ -1,0 +1,81 @@
+"""Durations and aspects, as filters on the rows of one clause."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pysentrack.arrays import Array, Flags, Floats
+from pysentrack.grounding.landmarks import ClauseRows
+from pysentrack.grounding.matching import ClauseHits, clause_hits
+from pysentrack.language import Bounds, Clause, Reading
+from pysentrack.tracklets import STEP, SampleIndex
+
+AROUND_A_MOMENT = 5
+"""The steps that a match of a start or an end has on each side of that moment."""
+_IN_VIEW_STEPS = 5
+"""An action is seen to start only if its participants were in view for this many steps before. Likewise its end."""
+_SAME_MOMENT_STEPS = 10
+ROUNDING = 1e-6
+"""The error, in seconds, that a comparison of times forgives."""
+
+
+def seconds_of(index: SampleIndex, firsts: Array, lasts: Array) -> tuple[Floats, Floats]:
+    """The start and end times of ranges of steps, in seconds. A step lasts until the next one."""
+    times = index.times
+    ends = np.minimum(times[np.minimum(lasts + 1, len(times) - 1)], times[lasts] + STEP)
+    return times[firsts].round(6), ends.round(6)
+
+
+def lengths_of(index: SampleIndex, firsts: Array, lasts: Array) -> Floats:
+    starts, ends = seconds_of(index, firsts, lasts)
+    return ends - starts
+
+
+def is_within(seconds: Array, bounds: Bounds) -> Flags:
+    return (seconds >= bounds.least - ROUNDING) & (seconds <= bounds.most + ROUNDING)
+
+
+def lasting(table: ClauseRows, duration: Bounds | None) -> ClauseRows:
+    """The rows whose action lasts as long as it must."""
+    return table[is_within(lengths_of(table.hits.index, *table.steps), duration)] if duration else table
+
+
+def timed(reading: Reading, table: ClauseRows) -> ClauseRows:
+    """The rows that have their clause's duration, cut down to their start or their end if it has an aspect."""
+    clause = reading.clauses[table.plan.number]
+    table = lasting(table, clause.duration)
+    if not clause.aspect:
+        return table
+    table = table[_is_seen(table, clause) & _is_of_the_verb(reading, table, clause)]
+    moments = table.steps[0] if clause.aspect == "start" else table.steps[1] + 1
+    steps = np.column_stack([moments - AROUND_A_MOMENT, moments + AROUND_A_MOMENT - 1])
+    return replace(table, cut=steps.clip(0, len(table.hits.index.times) - 1))
+
+
+def _is_seen(table: ClauseRows, clause: Clause) -> Flags:
+    """Whether the participants were in view before each action's start, or after its end."""
+    hits, is_start = table.hits, clause.aspect == "start"
+    # A verb with a phase on that side of its action has already seen as much as it needs.
+    if any(state.timing == ("before" if is_start else "after") for state in hits.search.automaton.states):
+        return np.ones(len(table), bool)
+    samples = hits.samples[table.action_rows[0 if is_start else 1], : hits.search.core]
+    margin = -_IN_VIEW_STEPS if is_start else _IN_VIEW_STEPS
+    return np.asarray(((samples < 0) | (hits.index.along(samples, margin) == samples + margin)).all(axis=1))
+
+
+def _is_of_the_verb(reading: Reading, table: ClauseRows, clause: Clause) -> Flags:
+    """Whether the verb itself starts or ends then. Someone who runs into the yard does not start running in it."""
+    plan, index = table.plan, table.hits.index
+    categories = {reading.words[word.word].entry.category for word in plan.throughout}
+    if reading.words[clause.head].entry.category != "verb" or "preposition" not in categories:
+        return np.ones(len(table), bool)
+    if categories != {"preposition"} or not (anywhere := clause_hits(plan.search.prefix(plan.search.core), index)):
+        return np.ones(len(table), bool)
+
+    def moments(hits: ClauseHits) -> Array:
+        side = int(clause.aspect == "end")
+        tracklets = index.tracklet_ids[hits.samples[hits.action_rows[side], 0]].astype(np.int64)
+        return np.asarray(tracklets * (len(index.times) + _SAME_MOMENT_STEPS) + hits.action_steps[side])
+
+    known, own = np.sort(moments(anywhere)), moments(table.hits)[table.hit]
+    return np.searchsorted(known, own - _SAME_MOMENT_STEPS) < np.searchsorted(known, own + _SAME_MOMENT_STEPS, "right")
