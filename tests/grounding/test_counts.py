@@ -5,10 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from boxes import clip_of, middle, thing
-from readings import clause, counting, hits, reading, reason, spans
+from grounding.readings import clause, counting, hits, reading, reason, spans
 
 from pysentrack.grounding.tally import Tally
 from pysentrack.language import Bounds
+
+CHAIR = thing("chair", (0, 1200, 200), (9, 1200, 200))
+"""It shows that frames with nobody in them were looked at."""
 
 
 def standing(x, start, end, **more):
@@ -57,7 +60,7 @@ def test_nobody_denies_every_choice():
 def test_one_object_counts_once_however_many_hits_and_tracklets_it_has():
     twice = thing("person", (0, 100, 300), (2, 300, 300), (5, 300, 300), (7, 500, 300))
     hidden = thing("person", (0, 200, 600), (3, 500, 600)), thing("person", (6, 800, 600), (9, 1100, 600))
-    clip = clip_of(twice, *hidden)
+    clip = clip_of(twice, *hidden, CHAIR)
     assert len(hits(clip, people(None, "walked"))) == 4
     assert [len(hit.participants) for hit in hits(clip, people(counting(1, 9), "walked"))] == [2]
 
@@ -77,6 +80,14 @@ def test_at_once():
     assert "at most 3 people at once" in reason(clip, people(counting(4, within=0)))
     assert hits(clip, people(counting(0, 0, within=0), duration=Bounds(7)))
     assert "7.9 s at the longest" in reason(clip, people(counting(0, 0, within=0), duration=Bounds(9)))
+
+
+def test_a_long_time_with_no_boxes_keeps_its_length():
+    clip = clip_of(*(thing("person", (at, 100, 600), (at + 3, 400, 600)) for at in (0, 3600)))
+    assert spans(clip, people(counting(0, 0, within=0))) == pytest.approx([3, 3600], abs=0.2)
+    assert [len(hits(clip, people(counting(2, within=seconds), "walked"))) for seconds in (60, 3600)] == [0, 1]
+    walks = (clause("walked"), clause("walked", 1, joined_by="then", delay=Bounds(0, 60)))
+    assert "3596.9 s at the shortest" in reason(clip, reading("person person", *walks))
 
 
 def test_flicker_does_not_split_a_count():
@@ -113,7 +124,8 @@ def test_the_tally_agrees_with_counting_each_step(window):
         def objects_at(step, tally=tally):
             return set(tally.objects[(tally.starts <= step + window) & (tally.ends >= step)])
 
-        assert tally.counts(window).tolist() == [len(objects_at(step)) for step in range(200 - window)]
+        edges, counts = tally.counts(window)
+        assert np.repeat(counts, np.diff(edges)).tolist() == [len(objects_at(step)) for step in range(200 - window)]
         for rows, start, end in tally.stretches(Bounds(2), window, 1):
             fullest = max(map(objects_at, range(start, end + 1 - window)), key=len)
             assert sorted(tally.objects[rows]) == sorted(fullest)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from boxes import clip_from, clip_of, lift, middle, rows_of, thing
-from readings import clause, counting, hits, queries, reading, reason, spans
+from grounding.readings import clause, counting, hits, queries, reading, reason, spans
 
 import pysentrack as pst
 from pysentrack.errors import UncheckedWordsError
@@ -43,7 +43,7 @@ def test_a_near_miss_of_what_is_denied_removes_nothing():
 
 def test_what_an_object_did_before_it_was_hidden_is_still_its_own():
     before = thing("person", (0, 200, 600), (2, 200, 600), (5, 500, 600))
-    clip = clip_of(before, thing("person", (8, 800, 600), (11, 1100, 600)))
+    clip = clip_of(before, thing("person", (8, 800, 600), (11, 1100, 600)), thing("chair", (0, 50, 99), (11, 50, 99)))
     assert len(hits(clip, reading("person", SEEN))) == 2
     assert not hits(clip, reading("person", SEEN, denied("stood")))
     assert len(hits(clip, reading("person", SEEN, clause("stood", joined_by="ever")))) == 2

@@ -1,7 +1,7 @@
 """Sentences with a count, such as "three people entered", "nobody is in the yard" and "a group of people"."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 
@@ -16,7 +16,7 @@ from pysentrack.grounding.occurrences import Occurrences, all_occurrences
 from pysentrack.grounding.planner import STATE_STEPS, automaton_for
 from pysentrack.grounding.query import Query, count_of
 from pysentrack.grounding.tally import FLICKER_STEPS, Counted, Tally
-from pysentrack.grounding.timing import is_within, lengths_of, seconds_of
+from pysentrack.grounding.timing import is_within
 from pysentrack.language import Bounds, Reading
 from pysentrack.match import Match
 from pysentrack.predicates.paths import action_shape
@@ -42,15 +42,18 @@ class Census:
         self._index, (self._subject, self.count) = index, counted
         self._found = [found for query in queries if (found := _hits_of(query))]
 
+        self._clock = np.rint(index.step_times / STEP).astype(np.int64)
+        """For each step of the index, that of the tally."""
         columns = [np.zeros((5, 0), np.int64)]
         for number, found in enumerate(self._found):
             tracklets = found.tracklets(_subject_of(found))
             objects, rows = object_ids(index, found.query.lexicon.same)[tracklets], np.arange(len(tracklets))
-            columns.append(np.array([objects, *found.steps, np.full(len(rows), number), rows]))
+            columns.append(np.array([objects, *self._clock[np.array(found.steps)], np.full(len(rows), number), rows]))
         table = np.hstack(columns)
         objects, starts, ends, self._sources, self._rows = table[:, np.lexsort(table[:2])]
         is_only_seen = all(word.entry.category == "noun" for word in reading.words) and not index.clip.keeps_ids
-        self.tally = Tally(objects, starts, ends, len(index.times), _HIDDEN_STEPS if is_only_seen else FLICKER_STEPS)
+        steps = int(self._clock.max(initial=-1)) + 1
+        self.tally = Tally(objects, starts, ends, steps, _HIDDEN_STEPS if is_only_seen else FLICKER_STEPS)
 
         last = [clause for clause in reading.clauses if not clause.negated and not clause.describes_noun][-1:]
         automata = [automaton_for(reading, self._query.lexicon, clause.head) for clause in last]
@@ -72,7 +75,8 @@ class Census:
         if not tally.steps:
             return []
         if self.count.is_group:
-            return groups_among(self._index, nearness(self._query.lexicon), tally, *self._places(), bounds)
+            groups = groups_among(self._index, nearness(self._query.lexicon), tally, *self._places(), bounds)
+            return [Counted(rows, self._clock[start], self._clock[end]) for rows, start, end in groups]
         if bounds.most == inf and window:
             return tally.batches(max(int(bounds.least), 1), window)
         if window == inf:
@@ -81,17 +85,21 @@ class Census:
 
     def lengths(self, counted: Sequence[Counted]) -> Array:
         """The seconds that each occurrence lasts."""
-        return lengths_of(self._index, *_steps_of(counted))
+        return np.diff(self._seconds(counted))[:, 0]
+
+    def _seconds(self, counted: Sequence[Counted]) -> Array:
+        """The (occurrences, 2) start and end times."""
+        steps = np.array([(one.start, one.end + 1) for one in counted], np.int64).reshape(-1, 2)
+        return np.asarray(self._index.times[:1].sum() + STEP * steps.clip(max=self.tally.steps - 1)).round(6)
 
     def matches(self) -> list[Match]:
         counted = self.occurrences()
         if duration := duration_of_count(self._query.reading):
             counted = [counted[number] for number in np.flatnonzero(is_within(self.lengths(counted), duration))]
         hits = self._matches_of({row for one in counted for row in one.rows})
-        times = (seconds.tolist() for seconds in seconds_of(self._index, *_steps_of(counted)))
         return [
             replace(self._combined([hits[row] for row in one.rows]), start=start, end=end)
-            for one, start, end in zip(counted, *times, strict=True)
+            for one, (start, end) in zip(counted, self._seconds(counted).tolist(), strict=True)
         ]
 
     def _matches_of(self, rows: set[int]) -> dict[int, tuple[int, Match]]:
@@ -172,7 +180,3 @@ def _subject_of(found: Occurrences) -> int:
     counted = count_of(found.query.reading)
     assert counted
     return counted[0]
-
-
-def _steps_of(counted: Sequence[Counted]) -> Iterator[Integers]:
-    return iter(np.array([(one.start, one.end) for one in counted], np.int64).reshape(-1, 2).T)

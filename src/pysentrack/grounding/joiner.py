@@ -15,7 +15,7 @@ from pysentrack.grounding.matching import CLEARANCE
 from pysentrack.grounding.objects import duplicate_tracklets, identities, object_ids
 from pysentrack.grounding.planner import kept_apart
 from pysentrack.grounding.query import Query
-from pysentrack.grounding.timing import AROUND_A_MOMENT, is_within
+from pysentrack.grounding.timing import AROUND_A_MOMENT, gaps_between, is_within
 from pysentrack.language import Bounds, Reading
 from pysentrack.predicates.paths import action_shape
 from pysentrack.tracklets import STEP, TrackletIndex
@@ -143,7 +143,7 @@ class Joiner:
                 numbers: Iterable[int] = range(skipped, len(options))
                 if delay and options:
                     starts, ends = times[tracklet][:, skipped:]
-                    is_timely = is_within(STEP * np.maximum(starts - first.end - 1, 0), delay)
+                    is_timely = is_within(gaps_between(self._index, first.end, starts), delay)
                     numbers = skipped + np.flatnonzero(is_timely & (ends >= first.end - _REACTION_STEPS))
                 if found := self._next(first, map(options.__getitem__, numbers), shared, deciding):
                     break

@@ -11,8 +11,7 @@ from pysentrack.grounding.joiner import Joined, Joiner, occurrences_of
 from pysentrack.grounding.landmarks import ClauseRows
 from pysentrack.grounding.planner import STATE_STEPS, ClausePlan, with_rivals
 from pysentrack.grounding.query import Query
-from pysentrack.grounding.timing import lasting, timed
-from pysentrack.tracklets import STEP
+from pysentrack.grounding.timing import ROUNDING, lasting, timed
 
 _DENIED = -1
 """The place of a negated clause, which is among no occurrence's tables."""
@@ -71,16 +70,13 @@ class Denial:
                 joiner.ever(anchors, denied) if clause.joined_by == "ever" else joiner.overlapping(anchors, denied, 0)
             )
             return [one for one, (_, others) in zip(found, pairs, strict=True) if not any(others)]
-        spared = []
+        spared, times = [], self._query.index.times
+        limit = clause.delay.most if clause.delay and clause.delay.most < inf and later is None else 0
         for one, (anchor, merged) in zip(found, joiner.following(anchors, denied, (), clause.delay), strict=True):
             until = inf if later is None else own[later][one.rows[later]].start
             # Nothing is known not to happen within a time that the clip does not cover.
-            watched = (
-                min(until, anchor.end + clause.delay.most / STEP) if clause.delay and clause.delay.most < inf else 0
-            )
-            if round(watched) < len(self._query.index.times) and all(
-                denied[pair.rows[_DENIED]].start >= until for pair in merged
-            ):
+            is_covered = times[anchor.end] + limit <= times[-1] + ROUNDING
+            if is_covered and all(denied[pair.rows[_DENIED]].start >= until for pair in merged):
                 spared.append(one)
         return spared
 

@@ -81,7 +81,7 @@ def levels_of(trial: Trial) -> tuple[float, ...]:
 
 
 def rounds(queries: Sequence[Query], trial: Trial = WHOLE) -> Iterator[tuple[float, list[Occurrences]]]:
-    """For each level, the new events of each reading. A less likely reading adds only what no likelier one has found."""
+    """For each level, the new events of each reading. A less likely reading adds only what no likelier one found."""
     events = EventFilter()
     for level in levels_of(trial):
         found = []

@@ -26,8 +26,10 @@ class Counted(NamedTuple):
 class Tally:
     """The hits that are to be counted, in order of their starts: each one's object, and its first and last steps.
 
+    Here steps keep to the clock, even through a long time with no frames, which an index shortens.
+
     >>> tally = Tally(np.array([7, 8, 7]), np.array([0, 20, 50]), np.array([29, 39, 59]), steps=100)
-    >>> tally.firsts(), tally.counts().max()  # two objects, which overlap from step 20 to 29
+    >>> tally.firsts(), tally.counts()[1].max()  # two objects, which overlap from step 20 to 29
     ([0, 1], 2)
     """
 
@@ -50,7 +52,7 @@ class Tally:
         return Counted(rows, int(self.starts[rows].min()), int(self.ends[rows].max()))
 
     def batches(self, size: int, window: float) -> list[Counted]:
-        """Successive batches of `size` objects, each within `window` steps. One left over joins the last, if it fits."""
+        """Successive batches of `size` objects, each within `window` steps. One left over joins the last if it fits."""
         objects, starts, ends = self.objects.tolist(), self.starts.tolist(), self.ends.tolist()
         batches: list[dict[int, int]] = []
         waiting: dict[int, int] = {}
@@ -72,22 +74,24 @@ class Tally:
         leave_over(list(waiting.values()))
         return [self.spanning(sorted(batch.values())) for batch in batches]
 
-    def counts(self, window: int = 0) -> Integers:
-        """For each step, the number of objects that have a hit then, or up to `window` steps later."""
-        _, _, firsts, lasts = self._runs(window)
-        changes = np.bincount(firsts, minlength=self.steps + 1) - np.bincount(lasts + 1, minlength=self.steps + 1)
-        return np.cumsum(changes)[: max(self.steps - window, 0)]
+    def counts(self, window: int = 0) -> tuple[Integers, Integers]:
+        """The number of objects that have a hit at a step, or up to `window` steps later.
+
+        Returns the edges of some ranges of steps, and the count in each range edges[i]:edges[i + 1].
+        """
+        (_, _, firsts, lasts), stop = self._runs(window), max(self.steps - window, 0)
+        edges = np.unique(np.concatenate([[0, stop], firsts, lasts + 1]).clip(max=stop))
+        begun, over = (np.searchsorted(np.sort(steps), edges[:-1], "right") for steps in (firsts, lasts + 1))
+        return edges, begun - over
 
     def stretches(self, bounds: Bounds, window: int, least_steps: int) -> Iterator[Counted]:
         """The stretches in which the count is within bounds, each with the objects of its fullest moment."""
-        counts = self.counts(window)
+        edges, counts = self.counts(window)
         fits = (counts >= bounds.least) & (counts <= bounds.most)
         # One hit, however brief, makes "nobody" false.
-        starts, ends = _steady(fits, least_steps, FLICKER_STEPS if bounds.most else 0)
-        fullness = np.where(fits, counts, -1)
-        moments = np.array(
-            [start + fullness[start : end + 1].argmax() for start, end in zip(starts, ends, strict=True)]
-        )
+        firsts, stops = _steady(fits, edges, least_steps, FLICKER_STEPS if bounds.most else 0)
+        fullness, starts, ends = np.where(fits, counts, -1), edges[firsts], edges[stops] - 1
+        moments = edges[[first + fullness[first:stop].argmax() for first, stop in zip(firsts, stops, strict=True)]]
         for rows, start, end in zip(self._rows_at(moments, window), starts.tolist(), ends.tolist(), strict=True):
             yield Counted(sorted(rows.tolist()), start, end + window)
 
@@ -116,12 +120,12 @@ class Tally:
         return order, np.cumsum(is_new) - 1, (starts - origins)[is_new], (reached - origins)[is_last]
 
 
-def _steady(holds: Flags, least_steps: int, lapse: int) -> tuple[Integers, Integers]:
-    """The first and last steps of each run that is long enough, with runs joined across brief lapses."""
-    starts = run_starts(holds)
-    ends = np.append(starts, len(holds))[1:] - 1
-    is_kept = holds[starts] & (ends + 1 - starts >= least_steps)
-    starts, ends = starts[is_kept], ends[is_kept]
-    is_new = np.ones(len(starts), bool)
-    is_new[1:] = starts[1:] > ends[:-1] + 1 + lapse
-    return starts[is_new], ends[np.roll(is_new, -1)]
+def _steady(holds: Flags, edges: Integers, least_steps: int, lapse: int) -> tuple[Integers, Integers]:
+    """The first and last edge of each run that holds for long enough, with runs joined across brief lapses."""
+    firsts = run_starts(holds)
+    stops = np.append(firsts, len(holds))[1:]
+    is_kept = holds[firsts] & (edges[stops] - edges[firsts] >= least_steps)
+    firsts, stops = firsts[is_kept], stops[is_kept]
+    is_new = np.ones(len(firsts), bool)
+    is_new[1:] = edges[firsts[1:]] > edges[stops[:-1]] + lapse
+    return firsts[is_new], stops[np.roll(is_new, -1)]

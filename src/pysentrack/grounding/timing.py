@@ -31,6 +31,14 @@ def lengths_of(index: SampleIndex, firsts: Array, lasts: Array) -> Floats:
     return ends - starts
 
 
+def gaps_between(index: SampleIndex, lasts: Array | int, firsts: Array) -> Floats:
+    """The seconds from the ends of some steps to the starts of others, or 0 where those come first.
+
+    Steps cannot be counted for this, since a long time with no frames has only a few.
+    """
+    return np.asarray(np.maximum(index.times[firsts] - index.times[lasts] - STEP, 0))
+
+
 def is_within(seconds: Array, bounds: Bounds) -> Flags:
     return (seconds >= bounds.least - ROUNDING) & (seconds <= bounds.most + ROUNDING)
 
@@ -47,9 +55,10 @@ def timed(reading: Reading, table: ClauseRows) -> ClauseRows:
     if not clause.aspect:
         return table
     table = table[_is_seen(table, clause) & _is_of_the_verb(reading, table, clause)]
-    moments = table.steps[0] if clause.aspect == "start" else table.steps[1] + 1
-    steps = np.column_stack([moments - AROUND_A_MOMENT, moments + AROUND_A_MOMENT - 1])
-    return replace(table, cut=steps.clip(0, len(table.hits.index.times) - 1))
+    times = table.hits.index.times
+    middles = times[table.steps[0]] if clause.aspect == "start" else times[table.steps[1]] + STEP
+    steps = np.searchsorted(times, middles[:, None] + STEP * (np.array([-1, 1]) * AROUND_A_MOMENT - 0.5)) - (0, 1)
+    return replace(table, cut=steps)
 
 
 def _is_seen(table: ClauseRows, clause: Clause) -> Flags:

@@ -13,7 +13,7 @@ from pysentrack.grounding.matches import matches_of, negated_name, pathless
 from pysentrack.grounding.occurrences import LEVELS, Occurrences, all_occurrences
 from pysentrack.grounding.planner import STATE_STEPS
 from pysentrack.grounding.query import Query, count_of
-from pysentrack.grounding.timing import is_within, lengths_of
+from pysentrack.grounding.timing import gaps_between, is_within, lengths_of
 from pysentrack.language import Bounds, Clause, Reading
 from pysentrack.match import Match
 from pysentrack.tracklets import STEP
@@ -54,8 +54,8 @@ def miscount(queries: list[Query]) -> Match:
         reason = f"there was no group of {wanted} that stayed close together for a second"
     elif census.window == inf:
         reason = f"it is true of {_several(len(census.tally.firsts()), noun)}; it needs {wanted}"
-    elif not len(counts := census.tally.counts(min(int(census.window), max(census.tally.steps - 1, 0)))):
-        reason = "the clip has no frames"
+    elif not len(counts := census.tally.counts(int(census.window))[1]):
+        reason = "the clip is too short to tell"
     else:
         when = f"within {within:g} s" if within else "at once"
         if counts.max() < bounds.least:
@@ -122,7 +122,7 @@ def _delay(query: Query, number: int, found: Occurrences) -> tuple[int, str]:
     delay, place = query.reading.clauses[number].delay or Bounds(), _place_of(query, number, found)
     groups = [place in group for group in groups_of(found.query.reading, found.tables)]
     before, after = found.mains[groups.index(True) - 1], found.mains[groups.index(True)]
-    gaps = STEP * np.maximum(after.steps[0] - before.steps[1] - 1, 0)
+    gaps = gaps_between(query.index, before.steps[1], after.steps[0])
     first, second = (query.reading.words[table.plan.head].word for table in (before, after))
     if is_within(gaps, delay).any():
         return int(gaps.argmin()), f'"{second}" fails: it was over long before "{first}" ended'
