@@ -18,6 +18,10 @@ SIZES = {
     "train": (9, 3),
     "fox": (0.9, 0.5),
     "crate": (0.6, 0.5),
+    "dog": (0.9, 0.6),
+    "monkey": (0.6, 0.6),
+    "sports ball": (0.25, 0.25),
+    "hat": (0.3, 0.2),
 }
 HEAD_ON = (1.8, 1.5)
 SCENES = {}
@@ -34,15 +38,19 @@ def along(label, path, seconds, **more):
     return body(label, *((time, *path(time)) for time in np.arange(0, seconds + 0.01, 0.05)), **more)
 
 
-def scene(name, true, false, *bodies):
-    SCENES[name] = bodies, *([part.strip() for part in text.split(";") if part.strip()] for text in (true, false))
+def scene(name, true, false, *bodies, into=SCENES):
+    into[name] = bodies, *([part.strip() for part in text.split(";") if part.strip()] for text in (true, false))
 
 
 @cache
-def clip(name, fps=25, jitter=0.0, misses=0.0, seed=0):
+def clip(name, *conditions, **more):
+    return filmed(SCENES[name][0], *conditions, **more)
+
+
+def filmed(bodies, fps=25, jitter=0.0, misses=0.0, seed=0):
     """`jitter` is of each edge, as a share of the root of the box's area."""
     random, rows = np.random.default_rng(seed), []
-    for label, keys, hidden in SCENES[name][0]:
+    for label, keys, hidden in bodies:
         for frame in range(round(keys[0, 0] * fps), round(keys[-1, 0] * fps) + 1):
             x, depth, lift, width, height = (np.interp(frame / fps, keys[:, 0], column) for column in keys.T[1:])
             base = CAMERA_HEIGHT - lift
