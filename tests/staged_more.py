@@ -16,6 +16,8 @@ def each(pattern, words):
 
 person, car, dog = (partial(each, f"A {noun} {{}}") for noun in ("person", "car", "dog"))
 ODD_WAYS = "wandered, circled, returned, moved back and forth, moved suddenly, moved backwards, rose, descended, bounced"
+FAST_BALLS = "kick and fetch", "catch"
+"""The scenes with a ball that moves too far between frames to be followed at 10 fps."""
 POSTURES = "sat, lay, lay down, bent down"
 
 scene(
@@ -70,7 +72,7 @@ SEATED, FLAT = (0, 0.8, 1.25), (0, 1.7, 0.5)
 scene(
     "taking a seat",
     person("sat, is seated, sat on a chair"),
-    person("lay, is lying, bent down, climbed a chair, sat on a table, is short"),
+    person("lay, is lying, bent down, climbed a chair, sat on a table"),
     body("person", (0, -4, 10), (3, 0, 10), (4, 0, 10), (5, 0, 10, *SEATED), (14, 0, 10, *SEATED)),
     standing(0, 14, 10.1, "chair"),
     standing(3, 14, 10, "dining table"),
@@ -180,7 +182,7 @@ def traffic(depth, speed, starts):
 
 
 OFFENCES = "drove the wrong way, sped, changed lanes, tailgated another car, collided with another car, turned, braked"
-scene("two-way road", car("went straight"), car(OFFENCES), *traffic(25, 8, (0, 3, 6, 9)), *traffic(28.5, -8, (4,)))
+scene("two-way road", car("went straight"), car(OFFENCES), *traffic(25, 8, (0, 3, 6, 9)), *traffic(28.5, -8, (2.5,)))
 scene("wrong way", car("drove the wrong way"), car("sped"), *traffic(25, 8, (0, 3, 6, 9)), *traffic(25, -8, (15,)))
 scene("speeding", car("sped"), car("drove the wrong way"), *traffic(25, 8, (0, 3, 6, 9)), *traffic(25, 17, (15,)))
 scene(
