@@ -15,7 +15,9 @@ def each(pattern, words):
 
 
 person, car, dog = (partial(each, f"A {noun} {{}}") for noun in ("person", "car", "dog"))
-ODD_WAYS = "wandered, circled, returned, moved back and forth, moved suddenly, moved backwards, rose, descended, bounced"
+ODD_WAYS = (
+    "wandered, circled, returned, moved back and forth, moved suddenly, moved backwards, rose, descended, bounced"
+)
 FAST_BALLS = "kick and fetch", "catch"
 """The scenes with a ball that moves too far between frames to be followed at 10 fps."""
 POSTURES = "sat, lay, lay down, bent down"
@@ -89,7 +91,9 @@ scene(
     "companions",
     person("is with another person, walked alongside another person, is in the same direction as another person")
     + person("talked to another person, parted from another person"),
-    person("led another person, caught up with another person, played with another person, collided with another person"),
+    person(
+        "led another person, caught up with another person, played with another person, collided with another person"
+    ),
     body("person", (0, -6, 11), (5, -0.4, 11), (9, -0.4, 11), (13, -5, 11)),
     body("person", (0, -5.4, 11.7), (5, 0.4, 11.7), (9, 0.4, 11.7), (13, 5, 11.7)),
 )
@@ -123,7 +127,8 @@ scene(
 scene(
     "luggage",
     each("A person {} a suitcase", "is with, took, moved, touched") + person("wore a hat, wore a backpack"),
-    each("A person {} a suitcase", "wore, kicked, caught, played with") + "A suitcase moved a person; A hat is unattended",
+    each("A person {} a suitcase", "wore, kicked, caught, played with")
+    + "A suitcase moved a person; A hat is unattended",
     body("person", (0, -4, 10), (3, 0, 10), (4, 0, 10), (8, 5, 10)),
     body("suitcase", (0, 0.45, 10), (4, 0.45, 10), (8, 5.45, 10)),
     body("hat", (0, -4, 10, 1.58), (3, 0, 10, 1.58), (4, 0, 10, 1.58), (8, 5, 10, 1.58)),

@@ -46,14 +46,14 @@ def filmed(camera, cars, seed, noise):
             if box[2] - box[0] > 8 and hidden < 0.7 * (box[2] - box[0]):
                 rows.append((frame, "car", 0.9, box, number))
     *columns, ids = zip(*rows, strict=True)
-    return pst.Clip.from_rows(*columns, ids=ids, fps=FPS, size=SIZE, frames=np.arange(len(TIMES)))
+    return pst.Clip.from_rows(*columns, ids=ids, fps=FPS, size=SIZE, frames=np.arange(len(TIMES))).with_camera("moving")
 
 
 KERBS = [driven(x, z + 3 * x, 0) for z in range(15, 200, 19) for x in (-7, 3.5)]
 DRIVES = {
     "steady": (driven(0, 0, 10), [driven(0, 18, 10), driven(-3.5, 130, -10)]),
     "falling behind": (driven(0, 0, 8), [driven(0, 9, 11), driven(-3.5, 150, -12)]),
-    "slowing to a stop": (driven(0, 0, ramp(4, 10, 11, 0)), [driven(0, 25, 6), driven(-3.5, 150, -9)]),
+    "slowing to a stop": (driven(0, 0, ramp(4, 10, 11, 0)), [driven(0, 40, 6), driven(-3.5, 150, -9)]),
     "weaving": (driven(0, 0, 9, 5 * np.sin(TIMES)), [driven(0, 18, 9), driven(-3.5, 130, -10)]),
 }
 """The camera; and the car ahead and an oncoming one, which are 0 and 1. The others are parked."""
@@ -62,11 +62,7 @@ DRIVES = {
 @cache
 def drive(name, noise):
     camera, cars = DRIVES[name]
-    return moving(filmed(camera, cars + KERBS, 1, noise))
-
-
-def moving(clip):
-    return pst.load(clip, camera="moving")
+    return filmed(camera, cars + KERBS, 1, noise)
 
 
 def said_of(clip, sentence):
@@ -123,12 +119,12 @@ def test_parked_cars_face_us_on_the_side_of_the_oncoming_traffic():
     ("car", "true", "false"),
     [
         (driven(-35, 75, 6, -90), "moved sideways", "turned"),
-        (driven(0, 18, 8, ramp(5, 8, 0, -90)), "turned", "changed lanes"),
+        (driven(0, 40, 7, ramp(3, 6, 0, -90)), "turned", "changed lanes"),
         (driven(0, 18, 8, 9 * np.exp(-(((TIMES - 6) / 1.6) ** 2))), "changed lanes", "turned"),
         (driven(0, 30, ramp(7, 10, 9, 2)), "braked", "turned"),
     ],
 )
 def test_manoeuvres(car, true, false, noise):
-    clip = moving(filmed(driven(0, 0, 8), [car, *KERBS], 2, noise))
+    clip = filmed(driven(0, 0, 8), [car, *KERBS], 2, noise)
     assert 0 in {number for _, number in said_of(clip, f"A car {true}")}
     assert 0 not in {number for _, number in said_of(clip, f"A car {false}")}

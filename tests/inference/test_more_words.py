@@ -25,8 +25,8 @@ def test_true_sentences_hold_and_false_ones_do_not(name, condition):
 @pytest.mark.parametrize(
     ("definition", "true", "false"),
     [
-        ("within_metres(a, b, {})", 6, 4),
-        ("beyond_metres(a, b, {})", 4, 6),
+        ("within_metres(a, b, {})", 7, 4),
+        ("beyond_metres(a, b, {})", 4, 7),
         ("nearer_than(a, {})", 15, 9),
         ("further_than(a, {})", 9, 15),
         ("above_speed(b, {})", 6, 10),
@@ -34,7 +34,7 @@ def test_true_sentences_hold_and_false_ones_do_not(name, condition):
     ],
 )
 def test_amounts_are_in_metres(definition, true, false, condition, tmp_path):
-    # A car goes by at 8 m/s, 5 m beyond a person who is 12 m from the camera.
+    # A car goes by at 8 m/s, 5 m beyond a person who is 12 m from the camera. The assumed lens adds a fifth to depths.
     bodies = staged.standing(0, 4, 12), staged.body("car", (0, -16, 17), (4, 16, 17))
     clip, holding = staged.filmed(bodies, *CONDITIONS[condition]), []
     for amount in true, false:
