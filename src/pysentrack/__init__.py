@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from pysentrack.batch.evaluation import evaluate, merge
     from pysentrack.clip import Clip
     from pysentrack.collection import load_all
+    from pysentrack.formats.hit_table import to_dataframe
     from pysentrack.generation.describe import describe
+    from pysentrack.inference.ask import Answer, ask
     from pysentrack.inference.parse import parse
     from pysentrack.inference.search import search
     from pysentrack.inference.track import track
@@ -20,10 +22,12 @@ if TYPE_CHECKING:
     from pysentrack.match import Match
 
 __all__ = [
+    "Answer",
     "Clip",
     "InputError",
     "Lexicon",
     "Match",
+    "ask",
     "describe",
     "evaluate",
     "formats",
@@ -37,15 +41,18 @@ __all__ = [
     "render",
     "search",
     "simulation",
+    "to_dataframe",
     "track",
     "translation",
 ]
 
 # Each name is imported on first use, so that `import pysentrack` and `--help` load no heavy dependency.
 _HOMES = {
+    "Answer": "inference.ask",
     "Clip": "clip",
     "Lexicon": "lexicon",
     "Match": "match",
+    "ask": "inference.ask",
     "describe": "generation.describe",
     "evaluate": "batch.evaluation",
     "merge": "batch.evaluation",
@@ -55,6 +62,7 @@ _HOMES = {
     "load_lexicon": "lexicon",
     "parse": "inference.parse",
     "search": "inference.search",
+    "to_dataframe": "formats.hit_table",
     "track": "inference.track",
 }
 

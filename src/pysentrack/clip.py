@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from pysentrack import validation
 from pysentrack._ordering import canonical_order
 from pysentrack.errors import InputError
+from pysentrack.match import Match, Origin
 from pysentrack.picture_bounds import as_displayed, require_inside
 
 COLOUR = ("hue", "saturation", "brightness")
@@ -200,6 +201,14 @@ class Clip:
         """The picture's (width, height). If that is unknown, a size that encloses the boxes, or else 640x360."""
         width, height = self.size or np.ceil(1.03 * self.boxes[:, 2:].max(axis=0, initial=0)).astype(int).tolist()
         return (width, height) if min(width, height) > 0 else (640, 360)
+
+    def stamped(self, matches: Iterable[Match]) -> list[Match]:
+        """Gives matches of this clip their `origin`, so that they can draw themselves after the clip is freed."""
+        if not len(self.frames):
+            return list(matches)
+        ends = (int(self.frames[0]), int(self.frames[-1])), (float(self.times[0]), float(self.times[-1]))
+        origin = Origin(self.extent(), self.fps, self.video and self.video.absolute(), self.first_frame, *ends)
+        return [replace(match, origin=origin) for match in matches]
 
     def keeping(self, rows: NDArray[np.int64]) -> Self:
         """A copy with the same frames but only the detections at the indices `rows`, which must ascend."""

@@ -1,8 +1,10 @@
 """The result types: whether a sentence holds in a clip, of which objects, when and why."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
+from importlib import import_module
 from itertools import count
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from pysentrack.vocabulary import Role
@@ -101,14 +103,27 @@ class WordEvidence:
     """How well this word alone fits, from 0 to 1, or None where it was not tried."""
 
 
+class Origin(NamedTuple):
+    """The little that a match must know of its clip to draw itself. The names are those of `Clip`."""
+
+    size: tuple[int, int]
+    fps: float
+    video: Path | None
+    first_frame: int
+    frames: tuple[int, int]
+    """The first and last frame numbers, which are at `times`."""
+    times: tuple[float, float]
+
+
 @dataclass(frozen=True)
 class Match:
     """One occurrence of a sentence in a clip, as `track`, `search` and `describe` return it.
 
-    A Match is truthy if the sentence holds, which means that its confidence is at least 0.5. Otherwise it describes the
-    nearest miss, and `reason` names the word that failed. `participants` has the boxes of each object that the sentence
-    mentions, and `words` has the evidence for each word. Its "path" is the sequence of boxes and word states that the
-    search chose; a failed match may have none.
+    A Match is truthy if the sentence holds, which means that its confidence is at least 0.5 and that every word was
+    checked. Otherwise it is a possible hit, with `unchecked` words, or the nearest miss, whose `reason` names the word
+    that failed. `participants` has the boxes of each object that the sentence mentions, and `words` has the evidence
+    for each word. Its "path" is the sequence of boxes and word states that the search chose; a failed match may have
+    none. A notebook shows it as a picture.
 
     >>> match = pst.track(clip, "A person picked up a bag")
     >>> person, bag = match.participants
@@ -132,6 +147,7 @@ class Match:
     """The index of this match's reading in the list that `parse` returns."""
     unchecked: tuple[str, ...] = ()
     """The words, as typed, that could not be checked. A match that has any never holds."""
+    origin: Origin | None = field(default=None, compare=False, repr=False)
 
     @property
     def holds(self) -> bool:
@@ -148,6 +164,10 @@ class Match:
     def to_dict(self) -> dict[str, Any]:
         """Returns the match as plain lists, dicts and numbers, in the form of one line of `--json` output."""
         return {"clip": self.clip, "sentence": self.sentence, "holds": self.holds, **_plain(self)}
+
+    def _repr_png_(self) -> bytes | None:
+        """The picture that IPython shows. This is the one call up the layers, as IPython asks the match itself."""
+        return import_module("pysentrack.render.notebook").as_png(self, self.origin) if self.origin else None
 
 
 def identified(matches: Match | Iterable[Match]) -> list[TrackPoint]:
@@ -171,6 +191,6 @@ def _plain(value: Any) -> Any:  # noqa: ANN401
     if isinstance(value, TrackPoint):
         return {name: own for name, own in value._asdict().items() if own is not None} | {"box": list(value.box)}
     if is_dataclass(value):
-        plain = {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+        plain = {part.name: _plain(getattr(value, part.name)) for part in fields(value) if part.compare}
         return {name: own for name, own in plain.items() if own is not None or name != "outline"}
     return list(map(_plain, value)) if isinstance(value, tuple | Track) else value

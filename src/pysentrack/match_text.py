@@ -2,8 +2,10 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
+from itertools import count
 
-from pysentrack.match import Match, WordEvidence
+from pysentrack.match import Match, Participant, TrackPoint, WordEvidence
 from pysentrack.vocabulary import Role
 
 ROLE_COLOURS: dict[Role, tuple[int, int, int]] = {
@@ -39,13 +41,31 @@ def period(start: float, end: float) -> str:
     return f"{first.removesuffix(' s') if last.endswith(' s') else first}-{last}"
 
 
+def length_of_time(seconds: float) -> str:
+    """A duration, such as "4.5 s", "2 min" or "1 h 2 min 4.5 s"."""
+    minutes, rest = divmod(round(seconds, 2), 60)
+    parts = zip((*divmod(minutes, 60), round(rest, 2)), ("h", "min", "s"), strict=True)
+    return " ".join(f"{amount:g} {unit}" for amount, unit in parts if amount) or "0 s"
+
+
+def verdict(match: Match) -> str:
+    return "holds" if match else "possible" if match.is_possible else "does not hold"
+
+
+def unchecked_note(words: Sequence[str]) -> str:
+    return f"unchecked: {', '.join(words)}" if words else ""
+
+
+def at_start(match: Match, participant: Participant) -> TrackPoint:
+    """The point of a participant's track that is nearest to the event's start. The track must not be empty."""
+    return min(participant.track, key=lambda point: abs(point.time - (match.start or 0)))
+
+
 def names(match: Match) -> list[str]:
     """The participants' nouns, numbered where two are alike: "person 1", "bag", "person 2"."""
     nouns = [participant.noun for participant in match.participants]
-    totals = Counter(nouns)
-    return [
-        f"{noun} {nouns[: index + 1].count(noun)}" if totals[noun] > 1 else noun for index, noun in enumerate(nouns)
-    ]
+    numbers = {noun: count(1) for noun, total in Counter(nouns).items() if total > 1}
+    return [f"{noun} {next(numbers[noun])}" if noun in numbers else noun for noun in nouns]
 
 
 def tags(match: Match) -> list[str]:

@@ -59,7 +59,7 @@ def test_results_follow_the_manifest_and_each_clip_is_loaded_once(monkeypatch):
         UP,
         "yes",
         *map(str, (match.confidence, match.score, match.start, match.end)),
-        *[""] * 3,
+        *[""] * 4,
     ]
     assert (results[1]["holds"], loads) == ("no", ["one.csv", "still.csv"])
     assert not Path("out/metrics.json").exists()

@@ -29,6 +29,7 @@ COMMANDS = [
             ("search", "labels", UP, "--video", "frames", "--fps", "10", "--names", "coco"): ("--mot", "--report"),
             ("search", "cam.mp4", UP, "--detector", "model.onnx"): ("--mot", "--report", "--render"),
             ("search", "tracks.txt", UP, "--fps", "10", "--lexicon", "learned.json"): ("--mot",),
+            ("ask", "one.csv", UP, "--video", "frames", "--per", "1s"): ("--plot",),
             ("describe", "one.csv", "--phrasing", "translator", *WORDS): ("--subtitles", "--render"),
             ("detect", "seq", "--names", "names.txt"): ("-o",),
             ("detect", "one.csv"): ("-o",),

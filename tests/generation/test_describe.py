@@ -1,5 +1,6 @@
 from itertools import product
 
+import numpy as np
 import pytest
 from boxes import clip_of, lift, middle, thing
 
@@ -71,12 +72,19 @@ def test_the_most_specific_verb_is_the_only_one(pace, verb):
     assert [match.words[1].word for match in pst.describe(staged(script))] == [verb]
 
 
-def test_the_most_informative_comes_first():
+def test_events_come_in_time_order_and_top_keeps_the_most_informative():
     walker = thing("person", (0, 800, 600), (3, 1200, 600), (5, 1200, 600))
-    assert [match.words[-2].word for match in pst.describe(clip_of(walker, *lift(300, at=3.5)))] == [
-        "picked up",
-        "walked",
+    clip = clip_of(walker, *lift(300, at=3.5))
+    assert [match.words[-2].word for match in pst.describe(clip)] == ["walked", "picked up"]
+    assert [match.words[-2].word for match in pst.describe(clip, top=1)] == ["picked up"]
+
+
+def test_a_vehicle_s_turn_is_told():
+    corner = [
+        (3 + angle * 2, 700 + 200 * np.sin(angle), 700 + 200 * np.cos(angle)) for angle in np.linspace(0, 1.57, 9)
     ]
+    car = thing("car", (0, 400, 900), *corner, (9, 900, 400), size=(110, 80))
+    assert "The car turned left." in sentences(clip_of(car, size=(1400, 1100)))
 
 
 def test_a_long_clip_has_each_event_once():
@@ -99,7 +107,7 @@ def test_a_users_own_words_and_zones_are_used(tmp_path):
     )
     walker = thing("dog", (0, 700, 600), (4, 1100, 600), (5, 1100, 600), size=(90, 60))
     said = sentences(clip_of(*lift(300), walker), lexicon=path)
-    assert said[0] == "The person hoisted the backpack."
+    assert "The person hoisted the backpack." in said
     assert "The dog entered the door." in said
 
 

@@ -56,7 +56,7 @@ def test_a_learned_verb_works_with_the_kept_words_in_every_task(pushed):
     assert '"daxed" fails' in pst.track(clip, "A bag daxed someone", lexicon=pushed).reason
     (hit,) = pst.search(clip, SENTENCE, lexicon=pushed)
     assert hit.end - hit.start == pytest.approx(2, abs=0.6)
-    assert pst.describe(clip, lexicon=pushed)[0].sentence.startswith("The person daxed the suitcase")
+    assert pst.describe(clip, lexicon=pushed, top=1)[0].sentence.startswith("The person daxed the suitcase")
 
 
 def test_it_explains_itself(pushed):

@@ -1,11 +1,11 @@
 """Evaluates the rows of a manifest. A run can be resumed, sharded and merged without repeating finished rows."""
 
+import functools
 import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -39,6 +39,7 @@ def evaluate(
     output: PathLike,
     *,
     search: bool = False,
+    partial: bool = False,
     lexicon: LexiconSource = None,
     fps: float | None = None,
     size: tuple[int, int] | None = None,
@@ -65,6 +66,8 @@ def evaluate(
             start and end. Paths are relative to it.
         output: The folder for results.csv, metrics.json, report.html and the journal. It is created if need be.
         search: Whether to list every occurrence too, in hits.csv.
+        partial: Whether to leave out words that cannot be checked, which otherwise fail their rows. Such a row is
+            "possible" or "no", and the metrics count it apart.
         lexicon: A lexicon, its name or its file. By default "everyday".
         fps: The frame rate, for the rows that give none.
         size: The picture's (width, height) in pixels, for the rows that give none.
@@ -101,7 +104,7 @@ def evaluate(
         camera=camera,
     )
     return evaluate_with(
-        Loader(hints, detector, rate, threads), manifest, output, search, lexicon, jobs, scheduler, shard
+        Loader(hints, detector, rate, threads), manifest, output, search, partial, lexicon, jobs, scheduler, shard
     )
 
 
@@ -110,6 +113,7 @@ def evaluate_with(
     manifest: PathLike,
     output: PathLike,
     search: bool,
+    partial: bool,
     lexicon: LexiconSource,
     jobs: int,
     scheduler: object,
@@ -138,6 +142,7 @@ def evaluate_with(
         columns={ours: theirs for ours, theirs in hints.columns if ours != "frame"},
         stride=hints.stride,
         camera=hints.camera,
+        partial=bool(partial),
     )
     fps, size = (
         None if hints.fps is None else frame_rate(hints.fps, str(manifest)),
@@ -159,7 +164,7 @@ def evaluate_with(
         rows = batch.rows_of_shard(shard)
         batch.read_journals([run_folder], rows)
         task_settings = TaskSettings(
-            WorkerCached.holding(loaded_lexicon), bool(search), replace(loader, detector=model)
+            WorkerCached.holding(loaded_lexicon), bool(search), replace(loader, detector=model), bool(partial)
         )
         batch.work(rows, task_settings, workers, Journal(run_folder))
         if shard:
@@ -255,7 +260,7 @@ class _Batch:
         )
 
         def answered() -> Iterator[str]:
-            for task, result in workers.each(partial(answer, settings), tasks):
+            for task, result in workers.each(functools.partial(answer, settings), tasks):
                 self._record(
                     dict.fromkeys(task.sentences, Outcome(cause_of(result)))
                     if isinstance(result, Exception)

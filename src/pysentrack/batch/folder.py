@@ -46,6 +46,7 @@ class Settings(msgspec.Struct, omit_defaults=True):
     """The user's column mapping, apart from the frame column, which is in `frame_column`."""
     stride: int | None = None
     camera: str | None = None
+    partial: bool = False
 
 
 class RunRecord(msgspec.Struct):

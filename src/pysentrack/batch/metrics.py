@@ -20,9 +20,14 @@ class Judged(NamedTuple):
 
 
 def judged(answers: Sequence[Answer]) -> list[Judged]:
-    """The ground truth and confidence of each row that has both."""
+    """The ground truth and confidence of each row that has both, and whose words were all checked.
+
+    A sure "no" with unchecked words is left out too. To count it but not the possible hits would bias every figure.
+    """
     return [
-        Judged(row.truth, outcome.best.confidence) for row, outcome in answers if row.truth is not None and outcome.best
+        Judged(row.truth, outcome.checked.confidence)
+        for row, outcome in answers
+        if row.truth is not None and outcome.checked
     ]
 
 
@@ -47,7 +52,23 @@ def metrics_of(answers: Sequence[Answer], *, search: bool) -> Figures | None:
         "top_k": {str(k): _mean([any(case.truth for case in cases[:k]) for cases in rankings]) for k in _TOP},
         "by_word": {word: _classification_metrics(by_word[word]) for word in sorted(by_word)},
         **({"search": _search_metrics(answers)} if search else {}),
+        **_unchecked_metrics(answers),
     }
+
+
+def _unchecked_metrics(answers: Sequence[Answer]) -> Figures:
+    """Counts the rows that have unchecked words, by their verdict and their ground truth."""
+    rows = [(row.truth, outcome.best.is_possible) for row, outcome in answers if outcome.best and not outcome.checked]
+    possible = [truth for truth, is_possible in rows if is_possible]
+    ruled_out = [truth for truth, is_possible in rows if not is_possible]
+    figures = {
+        "rows": len(rows),
+        "possible": len(possible),
+        "possible_and_true": possible.count(True),
+        "ruled_out": len(ruled_out),
+        "ruled_out_but_true": ruled_out.count(True),
+    }
+    return {"unchecked": figures} if rows else {}
 
 
 def _classification_metrics(cases: Sequence[Judged]) -> Figures:
@@ -72,7 +93,7 @@ def _search_metrics(answers: Sequence[Answer]) -> Figures:
     """
     groups: dict[object, tuple[list[tuple[float, float]], list[Finding]]] = {}
     for row, outcome in answers:
-        if outcome.best and (row.span or row.truth is False):
+        if outcome.checked and (row.span or row.truth is False):
             spans, _ = groups.setdefault((row.source, row.sentence), ([], outcome.hits))
             spans += [row.span] if row.span and row.truth else []
     overlaps = [overlap for spans, hits in groups.values() for overlap in _matched_ious(spans, hits)]

@@ -39,7 +39,7 @@ class KeyFrame(Struct, array_like=True):
     boxes: list[Marked]
 
 
-class Finding(Struct):
+class Finding(Struct, omit_defaults=True):
     """The summary of one Match."""
 
     confidence: float
@@ -49,10 +49,15 @@ class Finding(Struct):
     reason: str | None
     evidence: list[Evidence]
     key_frames: list[KeyFrame]
+    unchecked: tuple[str, ...] = ()
 
     @property
     def holds(self) -> bool:
-        return self.confidence >= 0.5
+        return self.confidence >= 0.5 and not self.unchecked
+
+    @property
+    def is_possible(self) -> bool:
+        return self.confidence >= 0.5 and bool(self.unchecked)
 
 
 class Outcome(Struct, omit_defaults=True):
@@ -65,6 +70,11 @@ class Outcome(Struct, omit_defaults=True):
     size: tuple[int, int] = (0, 0)
     """The picture's width and height, from `Clip.extent`."""
 
+    @property
+    def checked(self) -> Finding | None:
+        """The best finding, if every word was checked. Only such rows count in the metrics."""
+        return self.best if self.best and not self.best.unchecked else None
+
 
 Answer = tuple[ManifestRow, Outcome]
 Figures = dict[str, Any]
@@ -75,7 +85,8 @@ def finding_of(match: Match) -> Finding:
         Evidence(word.word, word.confidence, [Span(phase.name, phase.start, phase.end) for phase in word.phases])
         for word in informative_words(match)
     ]
-    return Finding(match.confidence, match.score, match.start, match.end, match.reason, evidence, _key_frames(match))
+    figures = match.confidence, match.score, match.start, match.end
+    return Finding(*figures, match.reason, evidence, _key_frames(match), match.unchecked)
 
 
 def _key_frames(match: Match) -> list[KeyFrame]:
@@ -89,7 +100,7 @@ def _key_frames(match: Match) -> list[KeyFrame]:
         return []
     frames = {}
     for moment in (match.start, (match.start + match.end) / 2, match.end):
-        nearest = min(tracks[0][2], key=lambda point: abs(point.time - moment))
+        nearest = min((point for *_, track in tracks for point in track), key=lambda point: abs(point.time - moment))
         boxes = [
             Marked(name, role, [round(edge) for edge in point.box])
             for name, role, track in tracks

@@ -46,6 +46,8 @@ class ReportRow(NamedTuple):
     def verdict(self) -> str:
         if not (best := self.outcome.best):
             return "error"
+        if best.unchecked:
+            return "possible" if best.is_possible else "ruled out"
         if self.truth is None:
             return "holds" if best.holds else "does not hold"
         return "right" if best.holds == self.truth else "missed" if self.truth else "false alarm"
@@ -53,7 +55,9 @@ class ReportRow(NamedTuple):
     def badness(self) -> float:
         """The sort key, highest first: failed rows, labelled rows by |confidence - truth|, others by confidence."""
         best = self.outcome.best
-        return 2 if not best else best.confidence - 1 if self.truth is None else abs(best.confidence - self.truth)
+        if not best:
+            return 2
+        return best.confidence - 1 if self.truth is None or best.is_possible else abs(best.confidence - self.truth)
 
     def findings(self) -> list[Finding]:
         """The findings to show: the hits that overlap the row's span, or else all hits, or else the best match."""
@@ -87,6 +91,7 @@ def write_report(path: Path, title: str, about: str, entries: Sequence[ReportRow
         about=about,
         count=len(entries),
         errors=sum(entry.outcome.error is not None for entry in entries),
+        unchecked=sum(bool(entry.outcome.best and entry.outcome.best.unchecked) for entry in entries),
         metrics=metrics,
         curves=_curves(entries) if metrics and metrics["roc_auc"] is not None else None,
         weakest=sorted(words, key=lambda pair: (pair[1]["accuracy"], -pair[1]["pairs"]))[:_WEAKEST],
@@ -104,9 +109,9 @@ def _curves(entries: Sequence[ReportRow]) -> str:
     from sklearn.metrics import precision_recall_curve, roc_curve
 
     cases = [
-        (entry.truth, entry.outcome.best.confidence)
+        (entry.truth, entry.outcome.checked.confidence)
         for entry in entries
-        if entry.truth is not None and entry.outcome.best
+        if entry.truth is not None and entry.outcome.checked
     ]
     truth, confidences = zip(*cases, strict=True)
     figure = Figure(figsize=(6.6, 3), layout="constrained")

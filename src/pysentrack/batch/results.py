@@ -21,6 +21,7 @@ class Result(NamedTuple):
     clip: str
     sentence: str
     holds: bool | None = None
+    """None for a possible hit too, which is neither yes nor no. The file says "possible"."""
     confidence: float | None = None
     score: float | None = None
     start: float | None = None
@@ -30,6 +31,12 @@ class Result(NamedTuple):
     """Whether the manifest labels the sentence as true of the clip, or None if it gives no label."""
     reason: str | None = None
     """Why the sentence does not hold."""
+    unchecked: tuple[str, ...] = ()
+    """The words that could not be checked."""
+
+    @property
+    def is_possible(self) -> bool:
+        return self.holds is None and bool(self.unchecked)
 
 
 @dataclass(frozen=True)
@@ -98,10 +105,17 @@ def _hits(answers: Sequence[Answer]) -> list[Result]:
 
 
 def _result(row: ManifestRow, finding: Finding) -> Result:
-    figures = finding.holds, finding.confidence, finding.score, finding.start, finding.end
-    return Result(row.clip, row.sentence, *figures, truth=row.truth, reason=finding.reason)
+    holds = None if finding.is_possible else finding.holds
+    figures = holds, finding.confidence, finding.score, finding.start, finding.end
+    return Result(row.clip, row.sentence, *figures, truth=row.truth, reason=finding.reason, unchecked=finding.unchecked)
 
 
 def _write(path: Path, results: Sequence[Result]) -> None:
-    rows = ([("yes" if cell else "no") if isinstance(cell, bool) else cell for cell in result] for result in results)
-    write_table(path, Result._fields, rows, folder.KINDS[folder.RESULTS])
+    write_table(path, Result._fields, map(_cells, results), folder.KINDS[folder.RESULTS])
+
+
+def _cells(result: Result) -> list[object]:
+    cells = result._asdict() | {"unchecked": ", ".join(result.unchecked)}
+    if result.is_possible:
+        cells["holds"] = "possible"
+    return [("yes" if cell else "no") if isinstance(cell, bool) else cell for cell in cells.values()]

@@ -24,6 +24,7 @@ class TaskSettings:
     lexicon: WorkerCached[Lexicon]
     search: bool
     loader: Loader
+    partial: bool
 
 
 class Task(NamedTuple):
@@ -49,8 +50,10 @@ def answer(settings: TaskSettings, task: Task, threads: int) -> dict[str, Outcom
     clip, lexicon, outcomes = task.clip.content, settings.lexicon.content, {}
     for key, sentence in task.sentences.items():
         try:
-            best = track(clip, sentence, lexicon=lexicon, threads=threads)
-            hits = search(clip, sentence, lexicon=lexicon, threads=threads) if settings.search and best else []
+            best = track(clip, sentence, lexicon=lexicon, partial=settings.partial, threads=threads)
+            hits = []
+            if settings.search and (best.holds or best.is_possible):
+                hits = search(clip, sentence, lexicon=lexicon, partial=settings.partial, threads=threads)
         except Exception as error:
             outcomes[key] = Outcome(cause_of(error))
         else:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from pysentrack.cli.console import ERROR, complain, say
-from pysentrack.cli.options import Jobs, Json, LexiconName, Scheduler, ZoneOptions, loads_clips
+from pysentrack.cli.options import Jobs, Json, LexiconName, Partial, Scheduler, ZoneOptions, loads_clips
 from pysentrack.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ def evaluate(
     output: Folder,
     *,
     search: Annotated[bool, Option("--search", help="List every occurrence too, in hits.csv.")] = False,
+    partial: Partial = False,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     shard: Annotated[
@@ -48,7 +49,9 @@ def evaluate(
         raise InputError(f"--shard is {shard!r}; give I/N, as in 3/8")
     shard_numbers = (int(shard.partition("/")[0]), int(shard.partition("/")[2])) if shard else None
     words = with_zone_options(lexicon, zones) if zones else lexicon
-    evaluated = evaluation.evaluate_with(loader, manifest, output, search, words, jobs, scheduler, shard_numbers)
+    evaluated = evaluation.evaluate_with(
+        loader, manifest, output, search, partial, words, jobs, scheduler, shard_numbers
+    )
     _print_summary(
         evaluated,
         f"`pysentrack merge` joins the shards in {output}" if shard else f"see {output / 'report.html'}",
@@ -70,10 +73,13 @@ def merge(
 
 def _print_summary(evaluation: "Evaluation", remark: str, *, json: bool) -> None:
     figures, holding = evaluation.metrics or {}, sum(bool(result.holds) for result in evaluation.results)
+    possible = sum(result.is_possible for result in evaluation.results)
     if json:
         say(
             json_text.dumps(
-                {"rows": len(evaluation.results), "holding": holding, "errors": len(evaluation.errors), **figures}
+                {"rows": len(evaluation.results), "holding": holding, "errors": len(evaluation.errors)}
+                | ({"possible": possible} if possible else {})
+                | figures
             )
         )
     else:
@@ -82,7 +88,8 @@ def _print_summary(evaluation: "Evaluation", remark: str, *, json: bool) -> None
             for name in ("accuracy", "precision", "recall", "f1", "roc_auc")
             if figures.get(name) is not None
         ]
-        say(f"{len(evaluation.results):,} rows, of which {holding:,} hold" + "".join(f", {figure}" for figure in shown))
+        counts = f"{holding:,} hold" + f" and {possible:,} are possible" * bool(possible)
+        say(f"{len(evaluation.results):,} rows, of which {counts}" + "".join(f", {figure}" for figure in shown))
     for cause, count in Counter(result.error for result in evaluation.errors).most_common(_MOST_CAUSES):
         complain(f"{count:,} failed: {cause}")
     complain(remark)

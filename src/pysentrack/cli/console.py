@@ -34,6 +34,18 @@ def is_unread() -> bool:
     return sys.stdout in closed_streams
 
 
+class Failures:
+    """Prints each distinct error of a command that goes on after one, and remembers them for its exit status."""
+
+    def __init__(self) -> None:
+        self.messages: set[str] = set()
+
+    def report(self, error: InputError) -> None:
+        if str(error) not in self.messages:
+            self.messages.add(str(error))
+            complain(str(error))
+
+
 class Complaints(logging.Handler):
     """Prints the package's warnings, which may quote a file's text, as `complain` does."""
 

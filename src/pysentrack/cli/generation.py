@@ -13,9 +13,6 @@ if TYPE_CHECKING:
     from pysentrack.loading import Loader
     from pysentrack.translation import Phrasing
 
-_LONG = 20
-"""The events of a clip longer than this many seconds are printed in time order."""
-
 
 @loads_clips()
 def describe(
@@ -39,7 +36,7 @@ def describe(
     zones: ZoneOptions = None,
     loader: "Loader",
 ) -> None:
-    """Say what happened in a clip: the most informative event first, or for a long clip a timeline."""
+    """Say what happened in a clip, in time order."""
     from pysentrack.cli import printing
     from pysentrack.formats.webvtt import SUBTITLES, as_webvtt
     from pysentrack.generation import describe as task
@@ -56,17 +53,15 @@ def describe(
         excerpts.prepare(render)
     reword = _phrasing(phrasing, vocabulary) if phrasing else None
     loaded = loader(clip)
-    matches = task.describe(loaded, lexicon=vocabulary, words=words, contraction=contraction, threads=loader.threads)[
-        :top
-    ]
+    matches = task.describe(
+        loaded, lexicon=vocabulary, words=words, top=top, contraction=contraction, threads=loader.threads
+    )
     matches = list(map(reword, matches)) if reword else matches
     if not matches:
         (complain if json else say)(f"Nothing happened in {clip} that the lexicon has words for.")
     elif json:
         say("\n".join(map(printing.as_json, matches)))
     else:
-        if loaded.times[-1] - loaded.times[0] > _LONG:
-            matches.sort(key=lambda match: match.start or 0)
         say(printing.as_list(matches))
     if subtitles:
         with replacing(subtitles, SUBTITLES) as scratch:

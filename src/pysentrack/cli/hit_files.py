@@ -16,10 +16,12 @@ from pysentrack.system.outputs import replacing, require_writable
 class HitFiles:
     """Collects the hits of a search, and writes them to whichever output paths are not None."""
 
-    sentence: str
+    title: str
     report: Path | None
     mot: Path | None
     render: Path | None
+    partial: bool
+    """Whether possible hits are accepted. MOT's format cannot mark one, so otherwise it leaves them out."""
     _entries: list[ReportRow] = field(default_factory=list)
     _hits: list[tuple[Clip, Match]] = field(default_factory=list)
 
@@ -37,17 +39,18 @@ class HitFiles:
         if self.report:
             pictures = Pictures(clip.video, clip.first_frame) if clip.video else None
             outcome = Outcome(best=finding_of(match), size=clip.extent())
-            self._entries.append(ReportRow(clip.name, pictures, self.sentence, None, None, outcome))
+            self._entries.append(ReportRow(clip.name, pictures, match.sentence, None, None, outcome))
         # Only these outputs need the whole clip, so a report alone does not keep clips in memory.
         if self.mot or self.render:
             self._hits.append((clip, match))
 
     def write(self, *, is_complete: bool) -> None:
-        """Writes the files. An empty MOT file means "no hits", so it is written only if the search `is_complete`."""
-        if self.report:
-            write_report(self.report, self.sentence, "Each is a hit, the most confident first", self._entries, None)
-        if self.mot and self._hits:
-            write_mot(self._hits[0][0], [match for _, match in self._hits], self.mot)
+        """Writes the files. An empty file means "no hits", so it is written only if the search `is_complete`."""
+        if self.report and (self._entries or is_complete):
+            write_report(self.report, self.title, "Each is a hit, the most confident first", self._entries, None)
+        accepted = [match for _, match in self._hits if self.partial or not match.unchecked]
+        if self.mot and accepted:
+            write_mot(self._hits[0][0], accepted, self.mot)
         elif self.mot and is_complete:
             with replacing(self.mot, MOT_TRACKS) as scratch:
                 scratch.write_text("")

@@ -1,20 +1,29 @@
 """The `track` and `search` commands."""
 
-from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
-from pysentrack.cli.console import ERROR, NO_MATCH, complain, is_unread, say
-from pysentrack.cli.options import ClipPath, Json, LexiconName, Sentence, ZoneOptions, files_read, loads_clips
-from pysentrack.errors import InputError, UnknownWordError
+from pysentrack.cli.console import ERROR, NO_MATCH, Failures, is_unread, say
+from pysentrack.cli.options import (
+    ClipPath,
+    ClipPaths,
+    Json,
+    LexiconName,
+    MinConfidence,
+    Partial,
+    Sentence,
+    Top,
+    ZoneOptions,
+    check_early,
+    files_read,
+    loads_clips,
+)
+from pysentrack.errors import InputError, UncheckedWordsError
 
 if TYPE_CHECKING:
-    from pysentrack.clip import Clip
-    from pysentrack.lexicon import Lexicon
     from pysentrack.loading import Loader
-    from pysentrack.match import Match
 
 Mot = Annotated[Path | None, Option(metavar="OUT.txt", help="Also write the participants' tracks in MOT's format.")]
 
@@ -25,6 +34,7 @@ def track(
     sentence: Sentence,
     *,
     json: Json = False,
+    partial: Partial = False,
     render: Annotated[
         Path | None, Option(metavar="OUT", help="Draw the answer as a video (.webm, .mp4) or a picture (.png, .jpg).")
     ] = None,
@@ -35,7 +45,7 @@ def track(
 ) -> None:
     """Say whether a sentence holds in a clip: of whom, when and why.
 
-    Exits with 0 if it holds, 1 if it does not, and 2 on an error.
+    Exits with 0 if it holds, 1 if it does not, and 2 on an error or on unchecked words without --partial.
     """
     from pysentrack.cli import printing
     from pysentrack.formats.writers import MOT_TRACKS, write_mot
@@ -53,32 +63,39 @@ def track(
 
         require_writable(render, drawing.DRAWING, inputs)
     vocabulary = with_zone_options(lexicon, zones)
-    _check_early(sentence, vocabulary, [clip], loader)
-    loaded = loader(clip)
-    match = track_sentence(loaded, sentence, lexicon=vocabulary, threads=loader.threads)
+    check_early(sentence, vocabulary, [clip], loader)
+    loaded, failures = loader(clip), Failures()
+    try:
+        match = track_sentence(loaded, sentence, lexicon=vocabulary, partial=partial, threads=loader.threads)
+    except UncheckedWordsError as error:
+        match = track_sentence(loaded, sentence, lexicon=vocabulary, partial=True, threads=loader.threads)
+        failures.report(error)
+    is_found = match.holds or match.is_possible
     readings = len(read(sentence, lexicon_and_index(loaded, vocabulary)[0].entries))
     say(printing.as_json(match) if json else printing.in_full(match, readings))
-    if mot:
-        write_mot(loaded, [match] if match else [], mot)
+    if mot and not failures.messages:
+        write_mot(loaded, [match] if is_found else [], mot)
     if render:
         drawing.render(loaded, match, render)
-    raise Exit(0 if match else NO_MATCH)
+    raise Exit(ERROR if failures.messages else 0 if is_found else NO_MATCH)
 
 
 @loads_clips()
 def search(
-    clips: Annotated[list[Path], Argument(metavar="CLIP...", help="Videos, detections files, or folders of them.")],
+    clips: ClipPaths,
     sentence: Sentence,
     *,
+    also: Annotated[
+        list[str] | None, Option(metavar="SENTENCE", help="Another sentence to find in the same pass. May be repeated.")
+    ] = None,
+    partial: Partial = False,
     json: Json = False,
     csv: Annotated[bool, Option("--csv", help="Print a table, one hit to a row.")] = False,
     report: Annotated[
         Path | None, Option(metavar="OUT.html", help="Also write the hits as a page to sort and filter.")
     ] = None,
-    top: Annotated[int | None, Option(metavar="N", help="Keep only the N most confident hits.")] = None,
-    min_confidence: Annotated[
-        float, Option(help="Keep only hits at least this confident. Below 0.5 are near misses.")
-    ] = 0.5,
+    top: Top = None,
+    min_confidence: MinConfidence = 0.5,
     render: Annotated[
         Path | None,
         Option(metavar="OUT", help="Draw an excerpt of each hit: into a folder, or to numbered files such as hit.png."),
@@ -90,68 +107,39 @@ def search(
 ) -> None:
     """Find every occurrence of a sentence in some clips.
 
-    Exits with 0 if there is one, 1 if there is none, and 2 if a clip could not be searched.
+    Exits with 0 if there is one, 1 if there is none, and 2 on an error or on unchecked words without --partial.
     """
+    from pysentrack.cli import printing
     from pysentrack.collection import ClipCollection
     from pysentrack.inference.search import check_limits, each_hit, most_confident
+    from pysentrack.inference.searcher import Searcher
     from pysentrack.lexicon.zones import with_zone_options
 
     if json and csv:
         raise InputError("--json and --csv are both given; choose one")
     check_limits(min_confidence, top)
-    errors: list[InputError] = []
-
-    def report_error(error: InputError) -> None:
-        errors.append(error)
-        complain(str(error))
-
-    collection, files = ClipCollection(clips, loader, report_error), None
+    sentences, failures = [sentence, *(also or ())], Failures()
+    collection, files = ClipCollection(clips, loader, failures.report), None
     if mot or report or render:
         from pysentrack.cli.hit_files import HitFiles
 
-        files = HitFiles(sentence, report, mot, render)
+        files = HitFiles("; ".join(sentences), report, mot, render, partial)
         files.check(files_read(loader, collection.paths, lexicon))
     if mot:
         collection.require_one("--mot")
     vocabulary = with_zone_options(lexicon, zones)
-    _check_early(sentence, vocabulary, collection.paths, loader)
+    for text in sentences:
+        check_early(text, vocabulary, collection.paths, loader)
     # If there are files to write, the search continues even after the reader of standard output closes the pipe.
     is_cancelled = (lambda: False) if files else is_unread
-    found = each_hit(collection, sentence, vocabulary, min_confidence, loader.threads, report_error, is_cancelled)
+    searcher = Searcher(vocabulary, min_confidence, loader.threads, partial, failures.report, is_cancelled)
     status = NO_MATCH
-    for clip, match in _printed(most_confident(found, top), json, csv):
-        status = 0 if match else status
-        if files:
-            files.add(clip, match)
+    with printing.hit_printer(json=json, csv=csv, with_sentence=bool(also)) as print_hit:
+        for clip, match in most_confident(each_hit(searcher, collection, sentences), top):
+            print_hit(match)
+            status = 0 if match or (partial and match.is_possible) else status
+            if files:
+                files.add(clip, match)
     if files:
-        files.write(is_complete=not errors)
-    raise Exit(ERROR if errors else status)
-
-
-def _printed(hits: Iterable[tuple["Clip", "Match"]], json: bool, csv: bool) -> Iterator[tuple["Clip", "Match"]]:
-    from pysentrack.cli import printing
-
-    needs_header = csv
-    for clip, match in hits:
-        if needs_header:
-            say(printing.csv_header(len(match.participants)))
-            needs_header = False
-        say(printing.as_json(match) if json else printing.as_csv(match) if csv else printing.in_brief(match))
-        yield clip, match
-    if needs_header:
-        say(printing.csv_header(0))
-
-
-def _check_early(sentence: str, lexicon: "Lexicon", paths: Sequence[Path], loader: "Loader") -> None:
-    """Parses the sentence before detection, which can take minutes, so that a mistake in it is reported at once.
-
-    An unknown word is allowed if a clip may have its own labels, since it may be one of them.
-    """
-    from pysentrack.formats.coco_classes import CONTIGUOUS
-    from pysentrack.language import read
-
-    try:
-        read(sentence, lexicon.with_labels(CONTIGUOUS).entries)
-    except InputError as error:
-        if not (isinstance(error, UnknownWordError) and any(map(loader.has_own_labels, paths))):
-            raise
+        files.write(is_complete=not failures.messages)
+    raise Exit(ERROR if failures.messages else status)

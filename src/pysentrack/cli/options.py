@@ -1,6 +1,6 @@
 """The arguments and options that several commands share."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import wraps
 from inspect import Signature, signature
 from pathlib import Path
@@ -8,12 +8,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from pysentrack.errors import InputError, UnknownWordError
+
 if TYPE_CHECKING:
+    from pysentrack.language import Reading
+    from pysentrack.lexicon import Lexicon
     from pysentrack.loading import Loader
 
 ClipPath = Annotated[
     Path, Argument(metavar="CLIP", help="A video, a folder of images, detections, or - for standard input.")
 ]
+ClipPaths = Annotated[list[Path], Argument(metavar="CLIP...", help="Videos, detections files, or folders of them.")]
+Partial = Annotated[bool, Option("--partial", help="Accept possible hits, some of whose words cannot be checked.")]
+Top = Annotated[int | None, Option(metavar="N", help="Keep only the N most confident hits of a sentence.")]
+MinConfidence = Annotated[float, Option(help="Keep only hits at least this confident. Below 0.5 are near misses.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 Sentence = Annotated[str, Argument(metavar="SENTENCE", help='In quotes: "A person picked up a bag".')]
 Json = Annotated[bool, Option("--json", help="Print JSON, one result to a line.")]
@@ -34,6 +42,22 @@ def files_read(loader: "Loader", clips: Iterable[Path], lexicon: str | None, *ot
     from pysentrack.lexicon.sources import lexicon_files
 
     return [*loader.inputs(*clips), *lexicon_files(lexicon), *filter(None, others)]
+
+
+def check_early(sentence: str, lexicon: "Lexicon", paths: Sequence[Path], loader: "Loader") -> "Reading | None":
+    """Parses the sentence before detection, which can take minutes, so that a mistake in it is reported at once.
+
+    An unknown word is allowed if a clip may have its own labels, since it may be one of them. There is then no reading.
+    """
+    from pysentrack.formats.coco_classes import CONTIGUOUS
+    from pysentrack.language import read
+
+    try:
+        return read(sentence, lexicon.with_labels(CONTIGUOUS).entries)[0]
+    except InputError as error:
+        if not (isinstance(error, UnknownWordError) and any(map(loader.has_own_labels, paths))):
+            raise
+        return None
 
 
 def _loader(

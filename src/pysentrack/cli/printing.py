@@ -3,13 +3,43 @@
 import csv
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
+from pysentrack.cli.console import say
 from pysentrack.formats.cells import as_text
+from pysentrack.formats.hit_table import HitRow, hit_columns, hit_row
 from pysentrack.match import Match, Participant, TrackPoint
-from pysentrack.match_text import informative_words, names, percent, period, tags
+from pysentrack.match_text import (
+    at_start,
+    informative_words,
+    length_of_time,
+    names,
+    percent,
+    period,
+    tags,
+    unchecked_note,
+    verdict,
+)
 
-CORNERS = ("x1", "y1", "x2", "y2")
+_MOST_NAMED = 6
+"""How many participants a hit's one line names."""
+
+
+@contextmanager
+def hit_printer(*, json: bool, csv: bool, with_sentence: bool) -> Iterator[Callable[[Match], None]]:
+    """Yields a function that prints a hit. A table waits for the end, as its header depends on its widest row."""
+    if not csv:
+        yield lambda match: say(as_json(match) if json else in_brief(match, with_sentence=with_sentence))
+        return
+    rows: list[HitRow] = []
+    try:
+        yield lambda match: rows.append(hit_row(match))
+    finally:
+        header = list(hit_columns(rows))
+        say(_csv_line(header))
+        for row in rows:
+            say(_csv_line([_cell(name, row.get(name)) for name in header]))
 
 
 def as_json(match: Match) -> str:
@@ -20,10 +50,12 @@ def in_full(match: Match, readings: int = 1) -> str:
     """A match as several lines: the sentence, the verdict, each participant's box, and each word's phases."""
     participant_names = names(match)
     lines = [" ".join(match.sentence.split())]
-    verdict = f"{'holds' if match else 'does not hold'} ({percent(match.confidence)})"
-    if match and match.start is not None and match.end is not None:
-        verdict += f", {period(match.start, match.end)}"
-    lines.append(verdict + (f": {match.reason}" if match.reason else ""))
+    outcome = f"{verdict(match)} ({percent(match.confidence)})"
+    if (match or match.is_possible) and match.start is not None and match.end is not None:
+        outcome += f", {period(match.start, match.end)}"
+    lines.append(outcome + (f": {match.reason}" if match.reason else ""))
+    if match.unchecked:
+        lines.append(unchecked_note(match.unchecked))
     if readings > 1:
         lines.append(f"as reading {match.reading + 1} of the {readings} that `pysentrack parse` lists")
     participants = [
@@ -43,38 +75,26 @@ def in_full(match: Match, readings: int = 1) -> str:
     return "\n".join([*lines, *columns(participants, indent=2), *columns(words, indent=2)])
 
 
-def in_brief(match: Match) -> str:
+def in_brief(match: Match, *, with_sentence: bool = False, with_length: bool = False) -> str:
     """A match as one line: the clip, the time, the confidence, and where each participant starts."""
-    tagged = zip(tags(match), match.participants, strict=True)
-    who = ", ".join(
-        f"{name} at {_centre(_at_start(match, participant))}" for name, participant in tagged if participant.track
+    tracked = [pair for pair in zip(tags(match), match.participants, strict=True) if pair[1].track]
+    who = [f"{name} at {_centre(at_start(match, participant))}" for name, participant in tracked[:_MOST_NAMED]]
+    who += [f"and {len(tracked) - _MOST_NAMED:,} more"] * (len(tracked) > _MOST_NAMED)
+    start, end = match.start or 0, match.end or 0
+    length = f", for {length_of_time(end - start)}" * with_length
+    doubt = f", {verdict(match)}; {unchecked_note(match.unchecked)}" if match.unchecked else ""
+    parts = (
+        match.clip,
+        f"{period(start, end)}{length} ({percent(match.confidence)}{doubt})",
+        " ".join(match.sentence.split()).rstrip(".") * with_sentence,
+        ", ".join(who),
     )
-    return f"{match.clip}: {period(match.start or 0, match.end or 0)} ({percent(match.confidence)}): {who}"
+    return ": ".join(filter(None, parts))
 
 
 def as_list(matches: Sequence[Match]) -> str:
     rows = [(period(match.start or 0, match.end or 0), percent(match.confidence), match.sentence) for match in matches]
     return "\n".join(columns(rows))
-
-
-def csv_header(participants: int) -> str:
-    per_participant = [
-        f"{name}_{index}" for index in range(participants) for name in ("noun", "role", "frame", *CORNERS, "track_id")
-    ]
-    return _csv_line(["clip", "sentence", "start", "end", "confidence", *per_participant])
-
-
-def as_csv(match: Match) -> str:
-    """A match as one CSV line, with each participant's box in the frame nearest the event's start."""
-    cells = [as_text(match.clip), as_text(match.sentence), match.start, match.end, round(match.confidence, 4)]
-    for participant in match.participants:
-        point = _at_start(match, participant) if participant.track else None
-        cells += [
-            as_text(participant.noun),
-            participant.role,
-            *([point.frame, *(round(edge, 1) for edge in point.box), point.track_id] if point else [""] * 6),
-        ]
-    return _csv_line(cells)
 
 
 def columns(rows: Sequence[Sequence[str]], indent: int = 0) -> list[str]:
@@ -89,8 +109,12 @@ def _csv_line(cells: Sequence[object]) -> str:
     return line.getvalue().removesuffix("\n")
 
 
-def _at_start(match: Match, participant: Participant) -> TrackPoint:
-    return min(participant.track, key=lambda point: abs(point.time - (match.start or 0)))
+def _cell(column: str, value: object) -> object:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float) and column not in ("start", "end"):
+        return round(value, 4 if column == "confidence" else 1)
+    return as_text(value) if isinstance(value, str) else value
 
 
 def _centre(point: TrackPoint) -> str:
@@ -99,5 +123,5 @@ def _centre(point: TrackPoint) -> str:
 
 
 def _where(match: Match, participant: Participant) -> str:
-    point = _at_start(match, participant)
+    point = at_start(match, participant)
     return f"box [{', '.join(f'{edge:.0f}' for edge in point.box)}] in frame {point.frame}"

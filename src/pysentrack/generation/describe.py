@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from numbers import Real
+from numbers import Integral, Real
 
 import numpy as np
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
 from pysentrack.generation.events import DetectedEvent, find_events
-from pysentrack.generation.modifiers import wordings_of
+from pysentrack.generation.modifiers import outline_of, wordings_of
 from pysentrack.generation.paper_beam import Beam, bare_sentences
+from pysentrack.generation.spells import SpellTeller, spells_of
 from pysentrack.generation.word_choice import WordChoice
 from pysentrack.grounding.matches import matches_of
 from pysentrack.grounding.occurrences import all_occurrences
@@ -29,6 +30,7 @@ def describe(
     lexicon: LexiconSource = None,
     zones: Zones | None = None,
     words: Collection[str] | None = None,
+    top: int | None = None,
     contraction: float | None = None,
     threads: int | None = None,
 ) -> list[Match]:
@@ -40,16 +42,20 @@ def describe(
         zones: Named places that become nouns, as in {"gate": [(900, 450), (900, 719)]}. Two points, in pixels, are a
             line, and more are a polygon.
         words: If given, only these are used.
+        top: If given, only so many of the most informative sentences are kept.
         contraction: If given, the paper's beam search gives one long sentence, which grows for as long as each
             further word keeps this share of its score. Try 0.9.
         threads: By default, as many as this job is allowed.
 
     Returns:
-        Each distinct event once, the most informative first. It is empty where nothing happened.
+        Each distinct event once, in time order. Like events of three or more objects share one match, as in "Three
+        people entered". The list is empty where nothing happened.
 
     >>> [(match.start, match.sentence) for match in pst.describe(clip)]
     """
     check_contraction(contraction)
+    if top is not None and (not isinstance(top, Integral) or top < 1):
+        raise InputError(f"top is {top!r}; give a whole number from 1")
     lexicon = with_zones(lexicon, zones)
     choice = WordChoice(clip, lexicon, words.split(",") if isinstance(words, str) else words, thread_count(threads))
     if contraction is not None:
@@ -57,7 +63,7 @@ def describe(
         matches = [best.match()] if best else []
     else:
         matches = bare_sentences(choice) if choice.lexicon.regime is PAPER else _every_event(choice)
-    return [match for match in matches if match]
+    return clip.stamped(sorted([match for match in matches if match][:top], key=lambda match: match.start or 0))
 
 
 def check_contraction(threshold: float | None) -> None:
@@ -68,14 +74,34 @@ def check_contraction(threshold: float | None) -> None:
 def _every_event(choice: WordChoice) -> list[Match]:
     """Finds the events, writes a sentence for each, and checks it with a real search so that `track` agrees.
 
-    If a sentence with modifiers fails the check, the sentence without them is used.
+    If a sentence with modifiers fails the check, the sentence without them is used. The most informative comes first.
     """
     events = find_events(choice)
+    counted, told = _counted(choice, events)
     slots = choice.index.slots(ANYTHING)
-    wordings = {event: wordings_of(choice, event, (row := slots[event.steps.start])[row >= 0]) for event in events}
+    wordings = {
+        event: wordings_of(choice, event, (row := slots[event.steps.start])[row >= 0])
+        for event in events
+        if event not in told
+    }
     matches = _verified(choice, {event: wording.full for event, wording in wordings.items()})
     matches |= _verified(choice, {event: wording.plain for event, wording in wordings.items() if event not in matches})
+    matches |= counted
     return [matches[event] for event in events if event in matches]
+
+
+def _counted(choice: WordChoice, events: list[DetectedEvent]) -> tuple[dict[DetectedEvent, Match], set[DetectedEvent]]:
+    """The match of each spell of like events, under its first event, and all the events that those matches tell."""
+    sketches = {event: outline_of(choice, event) for event in events}
+    spells = list(spells_of(choice, sketches))
+    matches = _verified(choice, {event: sketches[event] for spell in spells for event in spell})
+    tellers = {sketch: SpellTeller(choice, sketch) for sketch in {sketches[spell[0]] for spell in spells}}
+    counted, told = {}, set()
+    for spell in spells:
+        if match := tellers[sketches[spell[0]]].match({event: matches[event] for event in spell if event in matches}):
+            counted[spell[0]] = match
+            told.update(spell)
+    return counted, told
 
 
 def _verified(choice: WordChoice, sketches: Mapping[DetectedEvent, Sketch]) -> dict[DetectedEvent, Match]:

@@ -81,7 +81,8 @@ def _events_of(choice: WordChoice, verb: Entry) -> Iterator[DetectedEvent]:
                 slice(*hits.bounds[hit : hit + 2]),
             )
             taking_part = tuple(frozenset(own[whole].tolist()) - {-1} for own in tracklets)
-            if hits.samples[acting].max(axis=0).min() >= 0 and all(choice.nouns[max(own)] for own in taking_part):
+            is_seen = hits.samples[acting].max(axis=0).min() >= 0
+            if is_seen and interests[acting].max() > 0 and all(choice.nouns[max(own)] for own in taking_part):
                 steps = range(hits.action_steps[0][hit], hits.action_steps[1][hit] + 1)
                 figures = float(interests[acting].max()), float(hits.word_confidences[0, hit])
                 yield DetectedEvent(verb, meaning, steps, hits.samples[acting].T, taking_part, *figures)
@@ -96,15 +97,25 @@ def _where_interesting(lexicon: Lexicon) -> Lexicon:
     verbs = {}
     for entry, meaning in lexicon.meanings.items():
         if isinstance(meaning, Meaning) and isinstance(meaning.pattern, Automaton) and meaning.interest.uses:
-            wanted = folded("min", (apply("if", test, TRUE, FALSE) for test in _tests_of_interest(meaning.interest)))
+            tests = _tests_of_interest(meaning.interest)
             states = tuple(
-                state._replace(condition=Condition(apply("min", wanted, state.condition.formula)))
+                state._replace(condition=_narrowed(state.condition.formula, tests))
                 if state.timing == "during" and state.condition != LAPSE
                 else state
                 for state in meaning.pattern.states
             )
             verbs[entry] = replace(meaning, pattern=replace(meaning.pattern, states=states))
     return lexicon.with_words(verbs)
+
+
+def _narrowed(condition: Formula, tests: list[Formula]) -> Condition:
+    """Adds to a state's condition the tests that read no argument but its own.
+
+    A state about one box, such as "the bag rises", must stay so. As a condition on a pair it would set no limit on
+    their distance, and every pair in a crowd would be a candidate.
+    """
+    gates = (apply("if", test, TRUE, FALSE) for test in tests if not test.uses & ~condition.uses)
+    return Condition(folded("min", (*gates, condition)))
 
 
 def _tests_of_interest(interest: Formula) -> list[Formula]:

@@ -37,6 +37,19 @@ def wordings_of(choice: WordChoice, event: DetectedEvent, in_view: Indices) -> W
     return _ModifierChoice(choice, event, in_view).wordings()
 
 
+def outline_of(choice: WordChoice, event: DetectedEvent) -> Sketch:
+    """An event's sentence with nothing that tells its participants from others, so that like events share it."""
+    words = _ModifierChoice(choice, event, np.empty(0, np.int32))
+    phrases = tuple(
+        Phrase(noun, definite=bool(place and _is_zone(choice, noun))) for place, noun in enumerate(words.nouns)
+    )
+    return Sketch(event.verb, phrases, words.adverb() if len(phrases) == 1 else None)
+
+
+def _is_zone(choice: WordChoice, noun: Entry) -> bool:
+    return any(zone.name == noun.word for zone in choice.index.zones)
+
+
 class _ModifierChoice:
     """Chooses the determiners and modifiers for one event.
 
@@ -56,7 +69,7 @@ class _ModifierChoice:
 
     def wordings(self) -> Wordings:
         plain = Sketch(self.event.verb, tuple(map(self._bare, range(self.arity))))
-        sketch = plain._replace(adverb=self._adverb())
+        sketch = plain._replace(adverb=self.adverb())
         if motion := self._motion():
             sketch = sketch.with_motion(motion[0], self._bare(motion[1]))
         for place in range(self.arity):
@@ -109,7 +122,7 @@ class _ModifierChoice:
                     options.append((worth, Phrase(bare.noun, None, entry, self._bare(other), definite)))
         return max(options, key=lambda option: option[0])[1]
 
-    def _adverb(self) -> Entry | None:
+    def adverb(self) -> Entry | None:
         """Returns the best adverb that holds throughout the action and is at least as interesting as the verb."""
         samples, mover = self.event.samples, self.event.verb.mover
         options = [

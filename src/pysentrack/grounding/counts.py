@@ -34,13 +34,15 @@ class Census:
     A count has no near misses: it is made of hits that hold, and is as confident as the weakest that it needs.
     """
 
-    def __init__(self, queries: Sequence[Query]) -> None:
+    def __init__(self, queries: Sequence[Query], min_confidence: float = 0) -> None:
         self._query, reading = queries[0], queries[0].reading
         index, counted = self._query.index, count_of(reading)
         assert isinstance(index, TrackletIndex)
         assert counted
         self._index, (self._subject, self.count) = index, counted
-        self._found = [found for query in queries if (found := _hits_of(query))]
+        every = (found for query in queries if (found := _hits_of(query)))
+        kept = (found[np.flatnonzero(found.confidence >= min_confidence)] for found in every)
+        self._found = [found for found in kept if len(found.score)]
 
         self._clock = np.rint(index.step_times / STEP).astype(np.int64)
         """For each step of the index, that of the tally."""
@@ -113,25 +115,9 @@ class Census:
         return matches
 
     def _combined(self, hits: list[tuple[int, Match]]) -> Match:
-        """One match, whose participants are the counted objects and then the others of the first hit."""
         if not hits:
             return replace(pathless(self._query, 1), score=0)
-        subject, first = hits[0]
-        others = [number for number in range(len(first.participants)) if number != subject]
-        places = {subject: 0} | {number: place for place, number in enumerate(others, len(hits))}
-        # A sure hit is counted before a possible one, so the match is only as doubtful as those that it needs.
-        ranked = sorted((match for _, match in hits), key=lambda match: (bool(match.unchecked), -match.confidence))
-        needed = ranked[: max(int(self.count.bounds.least), 1)]
-        return replace(
-            first,
-            confidence=min(match.confidence for match in needed),
-            score=sum(match.score or 0 for match in ranked),
-            participants=(*(match.participants[own] for own, match in hits), *(first.participants[n] for n in others)),
-            words=tuple(
-                replace(word, arguments=tuple(map(places.__getitem__, word.arguments))) for word in first.words
-            ),
-            unchecked=tuple(dict.fromkeys(word for match in ranked for word in match.unchecked)),
-        )
+        return combined(hits, max(int(self.count.bounds.least), 1))
 
     def _places(self) -> tuple[Integers, Integers]:
         """Rows of the tally, with their objects' samples at every STRIDE steps of their actions."""
@@ -151,6 +137,27 @@ class Census:
             parts.append(np.array([rows[owners], moved])[:, (samples >= 0) & (index.steps[moved] == steps)])
         rows, samples = np.hstack(parts)
         return rows, samples
+
+
+def combined(hits: Sequence[tuple[int, Match]], least: int) -> Match:
+    """One match, whose participants are the counted objects and then the others of the first hit.
+
+    Each hit comes with the index of its counted participant, and the count needs `least` of them.
+    """
+    subject, first = hits[0]
+    others = [number for number in range(len(first.participants)) if number != subject]
+    places = {subject: 0} | {number: place for place, number in enumerate(others, len(hits))}
+    # A sure hit is counted before a possible one, so the match is only as doubtful as those that it needs.
+    ranked = sorted((match for _, match in hits), key=lambda match: (bool(match.unchecked), -match.confidence))
+    needed = ranked[:least]
+    return replace(
+        first,
+        confidence=min(match.confidence for match in needed),
+        score=sum(match.score or 0 for match in ranked),
+        participants=(*(match.participants[own] for own, match in hits), *(first.participants[n] for n in others)),
+        words=tuple(replace(word, arguments=tuple(map(places.__getitem__, word.arguments))) for word in first.words),
+        unchecked=tuple(dict.fromkeys(word for match in ranked for word in match.unchecked)),
+    )
 
 
 def duration_of_count(reading: Reading) -> Bounds | None:

@@ -117,6 +117,12 @@ def count_of(reading: Reading) -> tuple[int, Count] | None:
     return next(((number, one.count) for number, one in enumerate(reading.participants) if one.count), None)
 
 
+def with_count(query: Query, count: Count) -> Query:
+    """The query with a count on its first participant."""
+    first, *others = query.reading.participants
+    return replace(query, reading=replace(query.reading, participants=(replace(first, count=count), *others)))
+
+
 def checked(sentence: str) -> str:
     if not isinstance(sentence, str):
         raise InputError(f"the sentence is a {type(sentence).__name__}; give one as text")

@@ -1,9 +1,13 @@
 """A sentence's readings, with no clip."""
 
+import logging
+
 from pysentrack.grounding.query import checked
 from pysentrack.language import Reading, read
 from pysentrack.lexicon import LexiconSource, load_lexicon
 from pysentrack.lexicon.zones import Zones, with_zones
+
+_log = logging.getLogger(__name__)
 
 
 def parse(sentence: str, *, lexicon: LexiconSource = None, zones: Zones | None = None) -> list[Reading]:
@@ -23,4 +27,15 @@ def parse(sentence: str, *, lexicon: LexiconSource = None, zones: Zones | None =
     vocabulary = load_lexicon(with_zones(lexicon, zones))
     readings = read(checked(sentence), vocabulary.entries)
     vocabulary.require_learned(word.entry for word in readings[0].words)
+    warn_of_slips(readings[0])
     return readings
+
+
+def slips_in(reading: Reading) -> list[str]:
+    """Says how each typing slip was read."""
+    return [f"read {typed!r} as {word!r}" for typed, word in reading.corrections]
+
+
+def warn_of_slips(reading: Reading) -> None:
+    for slip in slips_in(reading):
+        _log.warning("%s", slip)

@@ -1,17 +1,15 @@
-"""Every occurrence of a sentence in some clips."""
+"""Every occurrence of some sentences in some clips."""
 
 import heapq
-import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import TypeVar
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
-from pysentrack.grounding.query import queries_of
-from pysentrack.grounding.regimes import search_rounds
-from pysentrack.inference.each_clip import each_clip, labels_of
-from pysentrack.inference.failure import undetected_noun
+from pysentrack.grounding.query import checked
+from pysentrack.inference.searcher import Searcher
 from pysentrack.lexicon import LexiconSource
 from pysentrack.lexicon.zones import Zones, with_zones
 from pysentrack.match import Match
@@ -19,89 +17,67 @@ from pysentrack.system.threads import thread_count
 
 Tag = TypeVar("Tag")
 
-_log = logging.getLogger(__name__)
-
 
 def search(
     clips: Clip | Iterable[Clip],
-    sentence: str,
+    sentence: str | list[str] | tuple[str, ...],
     *,
     lexicon: LexiconSource = None,
     zones: Zones | None = None,
+    partial: bool = False,
     min_confidence: float = 0.5,
     top: int | None = None,
     threads: int | None = None,
 ) -> list[Match]:
-    """Finds every occurrence of a sentence.
+    """Finds every occurrence of a sentence, or of several in one pass.
 
     Args:
         clips: One clip, or any iterable of them, such as `load_all` gives.
-        sentence: In plain English.
+        sentence: In plain English, or a list of such sentences. Each hit has its own in `sentence`.
         lexicon: "everyday" (the default), "paper", a file of your own words, or the result of `load_lexicon`.
         zones: Named places that become nouns, as in {"gate": [(900, 450), (900, 719)]}. Two points, in pixels, are a
             line, and more are a polygon.
+        partial: Whether to leave out words that cannot be checked. The hits are then only possible: they are false,
+            and name those words in `unchecked`.
         min_confidence: Below 0.5 it adds near misses, down to 0.05. They are false, and each has a `reason`.
-        top: If given, only so many of the most confident are kept.
+        top: If given, only so many of each sentence's most confident hits are kept.
         threads: By default, as many as this job is allowed.
 
     Returns:
         The hits, clip by clip and in time order.
 
     Raises:
-        InputError: If the sentence is not understood, or has a word that cannot be checked on a clip.
+        InputError: If a sentence is not understood or, without `partial`, has a word that cannot be checked.
 
     >>> [(hit.clip, hit.start, hit.end) for hit in pst.search(pst.load_all("archive/"), "A car stopped")]
     """
     check_limits(min_confidence, top)
-    lexicon = with_zones(lexicon, zones)
-    if isinstance(clips, str) or not isinstance(clips, Iterable):
-        hits = hits_in(clips, sentence, lexicon, min_confidence, thread_count(threads))
-        found: Iterable[tuple[object, Match]] = enumerate(hits)
-    else:
-        found = each_hit(clips, sentence, lexicon, min_confidence, threads)
-    return [match for _, match in most_confident(found, top)]
+    sentences = list(map(checked, sentence if isinstance(sentence, list | tuple) else [sentence]))
+    if not sentences:
+        raise InputError("the list of sentences is empty; give at least one")
+    searcher = Searcher(with_zones(lexicon, zones), min_confidence, thread_count(threads), partial)
+    hits = ((None, match) for _, match in each_hit(searcher, clips, sentences))
+    return [match for _, match in most_confident(hits, top)]
 
 
 def each_hit(
-    clips: Iterable[Clip],
-    sentence: str,
-    lexicon: LexiconSource,
-    min_confidence: float,
-    threads: int | None,
-    on_error: Callable[[InputError], None] | None = None,
-    is_cancelled: Callable[[], bool] = lambda: False,
+    searcher: Searcher, clips: Clip | Iterable[Clip], sentences: Sequence[str]
 ) -> Iterator[tuple[Clip, Match]]:
-    """Each hit with its clip, as it is found. `each_clip` explains the last two arguments."""
-    count = thread_count(threads)
-    answers = each_clip(
-        clips, lambda clip: hits_in(clip, sentence, lexicon, min_confidence, count), on_error, is_cancelled
-    )
-    for clip, matches in answers:
-        for match in matches:
-            # Reading a lazy track makes it release its clip, so that the clip's memory can be freed.
-            for participant in match.participants:
-                len(participant.track)
+    """Each hit with its clip, as it is found. The sentences' hits in one clip are merged in time order."""
+    for clip, found in searcher.each_clip(clips, sentences):
+        for match in heapq.merge(*(hits.matches for hits in found), key=lambda match: (match.start, match.end)):
             yield clip, match
 
 
-def hits_in(clip: Clip, sentence: str, lexicon: LexiconSource, min_confidence: float, threads: int) -> list[Match]:
-    """The hits in one clip, in time order. If it lacks one of the sentence's nouns, there is a warning."""
-    queries, matches = list(queries_of(clip, sentence, lexicon, threads)), []
-    for level, found in search_rounds(queries):
-        matches += [match for match in found if match.confidence >= min_confidence]
-        if level <= min_confidence:
-            break
-    if not matches and (lack := undetected_noun(queries[0])):
-        _log.warning("%s: %s; %s", clip.name, lack, labels_of(clip))
-    return sorted(matches, key=lambda match: (match.start, match.end))
-
-
 def most_confident(hits: Iterable[tuple[Tag, Match]], top: int | None) -> Iterable[tuple[Tag, Match]]:
-    """The best `top`, or all of them, in the order in which they came."""
+    """The best `top` of each sentence, or all of them, in the order in which they came."""
     if top is None:
         return hits
-    best = heapq.nlargest(top, enumerate(hits), key=lambda numbered: numbered[1][1].confidence)
-    return [hit for _, hit in sorted(best, key=lambda numbered: numbered[0])]
+    heaps: dict[str, list[tuple[float, int, tuple[Tag, Match]]]] = defaultdict(list)
+    for number, (tag, match) in enumerate(hits):
+        heap = heaps[match.sentence]
+        (heapq.heappush if len(heap) < top else heapq.heappushpop)(heap, (match.confidence, -number, (tag, match)))
+    return [hit for *_, hit in sorted((kept for heap in heaps.values() for kept in heap), key=lambda kept: -kept[1])]
 
 
 def check_limits(min_confidence: float, top: int | None) -> None:

@@ -1,9 +1,12 @@
 """The best occurrence of a sentence in a clip, or the reason that there is none."""
 
+from dataclasses import replace
+
 from pysentrack.clip import Clip
 from pysentrack.grounding.query import queries_of
 from pysentrack.grounding.regimes import search_rounds
 from pysentrack.inference.failure import explain_failure
+from pysentrack.inference.parse import warn_of_slips
 from pysentrack.lexicon import LexiconSource
 from pysentrack.lexicon.zones import Zones, with_zones
 from pysentrack.match import Match
@@ -11,7 +14,13 @@ from pysentrack.system.threads import thread_count
 
 
 def track(
-    clip: Clip, sentence: str, *, lexicon: LexiconSource = None, zones: Zones | None = None, threads: int | None = None
+    clip: Clip,
+    sentence: str,
+    *,
+    lexicon: LexiconSource = None,
+    zones: Zones | None = None,
+    partial: bool = False,
+    threads: int | None = None,
 ) -> Match:
     """Says whether a sentence holds in a clip: of whom, when and why.
 
@@ -21,6 +30,8 @@ def track(
         lexicon: "everyday" (the default), "paper", a file of your own words, or the result of `load_lexicon`.
         zones: Named places that become nouns, as in {"gate": [(900, 450), (900, 719)]}. Two points, in pixels, are a
             line, and more are a polygon.
+        partial: Whether to leave out words that cannot be checked. The match is then at best possible: it is false,
+            `is_possible` is true, and `unchecked` names those words.
         threads: By default, as many as this job is allowed.
 
     Returns:
@@ -28,12 +39,17 @@ def track(
         the word that fails, and the rest of it tells of the nearest miss.
 
     Raises:
-        InputError: If the sentence is not understood, or has a word that cannot be checked on this clip.
+        InputError: If the sentence is not understood, or, without `partial`, has a word that cannot be checked.
 
     >>> match = pst.track(clip, "A person picked up a bag")
     >>> (match.start, match.participants[0].track[0].box) if match else match.reason
     """
-    queries = list(queries_of(clip, sentence, with_zones(lexicon, zones), thread_count(threads)))
+    queries = list(queries_of(clip, sentence, with_zones(lexicon, zones), thread_count(threads), partial=partial))
+    warn_of_slips(queries[0].reading)
     surest = next((found for _, found in search_rounds(queries) if found), [])
-    best = max(surest, key=lambda match: match.confidence, default=None)
-    return best if best else explain_failure(queries, best)
+    best = max(surest, key=lambda match: (match.holds, match.confidence), default=None)
+    if best is None or not (best.holds or best.is_possible):
+        best = explain_failure(queries, best)
+        reading = next(query.reading for query in queries if query.number == best.reading)
+        best = replace(best, unchecked=best.unchecked or reading.unchecked)
+    return clip.stamped([best])[0]

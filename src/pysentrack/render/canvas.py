@@ -22,6 +22,7 @@ RULE = (66, 73, 90)  # Axes and ticks.
 MUTED = (156, 164, 182)  # Secondary text.
 INK = (244, 246, 250)  # Main text.
 YES = (110, 220, 140)  # A sentence or word that holds.
+MAYBE = (150, 190, 255)  # A sentence that is only possible, since some of its words are unchecked.
 NO = (255, 190, 90)  # A sentence or word that fails.
 
 _HALF_CAP_HEIGHT = 0.36

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from pysentrack.match import Match
-from pysentrack.match_text import ROLE_COLOURS, percent
+from pysentrack.match_text import ROLE_COLOURS, percent, unchecked_note, verdict
 from pysentrack.render import canvas
-from pysentrack.render.canvas import INK, MUTED, NO, PAPER, YES, Colour, Image
+from pysentrack.render.canvas import INK, MAYBE, MUTED, NO, PAPER, YES, Colour, Image
 from pysentrack.render.font import Font
 from pysentrack.vocabulary import normalise
 
@@ -19,17 +19,20 @@ LEADING = 1.4
 
 def caption(match: Match, width: int, underlined: Collection[str] = ()) -> Image:
     """Draws the caption band. Each noun has the colour of its participant's box, so the sentence is the legend."""
-    verdict = f"{'holds' if match else 'does not hold'}  {percent(match.confidence)}"
-    badge_left = width - MARGIN - VERDICT.width(verdict) - 24
+    badge = f"{verdict(match)}  {percent(match.confidence)}"
+    badge_left = width - MARGIN - VERDICT.width(badge) - 24
     lines = SENTENCE.wrapped(match.sentence, badge_left - 2 * MARGIN)
-    reason = DETAIL.wrapped(match.reason or "", width - 2 * MARGIN)
+    reason = DETAIL.wrapped(
+        "; ".join(filter(None, (match.reason, unchecked_note(match.unchecked)))), width - 2 * MARGIN
+    )
     line_height, reason_height = LEADING * SENTENCE.size, LEADING * DETAIL.size
     image = canvas.blank(width, round(24 + max(len(lines), 1) * line_height + len(reason) * reason_height))
 
     y = 12 + line_height / 2
-    canvas.fill(image, (badge_left, y - 14, width - MARGIN, y + 14), YES if match else NO, radius=14)
-    canvas.write(image, verdict, (badge_left + 12, y), VERDICT, PAPER)
+    canvas.fill(image, (badge_left, y - 14, width - MARGIN, y + 14), verdict_colour(match), radius=14)
+    canvas.write(image, badge, (badge_left + 12, y), VERDICT, PAPER)
     colours = iter(_colours(match))
+    underlined = {*underlined, *(part for words in match.unchecked for part in normalise(words).split())}
     for line in lines:
         x = MARGIN
         for word in line:
@@ -43,6 +46,10 @@ def caption(match: Match, width: int, underlined: Collection[str] = ()) -> Image
     for row, line in enumerate(reason):
         canvas.write(image, " ".join(line), (MARGIN, y + row * reason_height), DETAIL, MUTED)
     return image
+
+
+def verdict_colour(match: Match) -> Colour:
+    return YES if match else MAYBE if match.is_possible else NO
 
 
 def _colours(match: Match) -> list[Colour]:

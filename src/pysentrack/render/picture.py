@@ -66,7 +66,7 @@ def _key_frames(clip: Clip, match: Match) -> Sequence[int]:
     if not len(clip.frames):
         return [0]
     start, end = excerpt(clip, match) if match.start is None or match.end is None else (match.start, match.end)
-    seen = [InterpolatedTrack(participant.track).frames_between(start, end) for participant in match.participants]
+    seen = [InterpolatedTrack(one.track).frames_between(start, end) for one in match.participants if one.track]
     together = reduce(np.intersect1d, seen, clip.frames)
     choices = together if len(together) >= KEY_FRAMES else clip.frames
     times = np.interp(choices, clip.frames, clip.times)

@@ -10,7 +10,7 @@ from pysentrack.match import Match, WordEvidence
 from pysentrack.match_text import failed, informative_words, percent, timestamp
 from pysentrack.render import canvas
 from pysentrack.render.canvas import INK, MUTED, NO, PAPER, RULE, WELL, YES, Image
-from pysentrack.render.caption import MARGIN
+from pysentrack.render.caption import MARGIN, verdict_colour
 from pysentrack.render.font import Font
 
 WORD = Font(16)
@@ -88,4 +88,4 @@ class Timeline:
             canvas.fill(image, (x, y, x, y + 5), RULE)
             canvas.write(image, label, (x - TICK.width(label) / 2, y + 17), TICK, MUTED)
         if match.start is not None and match.end is not None:
-            canvas.fill(image, (self._x(match.start), y - 1, self._x(match.end), y + 1), YES if match else NO)
+            canvas.fill(image, (self._x(match.start), y - 1, self._x(match.end), y + 1), verdict_colour(match))

@@ -26,8 +26,8 @@ class Phrasing:
     """Rewords matches with a translator.
 
     A match's verb, participants and modifiers fill the model's slots, and the decoder writes a new sentence. The
-    original is kept if it has several clauses, if a necessary word has no slot, or if the new sentence would drop or
-    add a participant.
+    original is kept if it has a count or several clauses, if a necessary word has no slot, or if the new sentence would
+    drop or add a participant.
 
     Args:
         model: A translator with a slot named verb, activity or action.
@@ -53,7 +53,7 @@ class Phrasing:
         """Returns a copy of the match with the new sentence, or the match itself if it cannot be reworded."""
         lexicon = self._lexicon.with_labels([participant.noun for participant in match.participants])
         reading = read(match.sentence, lexicon.entries)[match.reading]
-        if not (values := self._values(reading)):
+        if any(one.count for one in reading.participants) or not (values := self._values(reading)):
             return match
         # Try only the best sentence, since lower-ranked ones often omit a noun by ending early.
         [sentence] = self._model.speaker.say(values)

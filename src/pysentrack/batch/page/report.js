@@ -65,6 +65,7 @@ function toggle(line, row) {
   if (row.error) add(cell, "p", { class: "finding bad" }, row.error);
   for (const finding of row.findings) {
     const block = add(cell, "div", { class: "finding" });
+    if (finding.unchecked) add(block, "p", {}, `unchecked: ${finding.unchecked.join(", ")}`);
     if (finding.reason) add(block, "p", { class: "muted" }, finding.reason);
     for (const keyFrame of finding.key_frames) drawKeyFrame(block, row, keyFrame);
     drawTimeline(block, finding.evidence);
