@@ -15,12 +15,14 @@ from pysentrack.grounding.matching import CLEARANCE
 from pysentrack.grounding.objects import duplicate_tracklets, identities, object_ids
 from pysentrack.grounding.planner import kept_apart
 from pysentrack.grounding.query import Query
-from pysentrack.grounding.timing import AROUND_A_MOMENT, gaps_between, is_within
+from pysentrack.grounding.timing import AROUND_A_MOMENT, ROUNDING, gaps_between, is_within
 from pysentrack.language import Bounds, Reading
 from pysentrack.predicates.paths import action_shape
 from pysentrack.tracklets import STEP, TrackletIndex
 from pysentrack.tracklets.graph import Arrival
 
+_BLOCK = 256
+"""How many options are tested against a delay at once."""
 _REACTION_STEPS = 20
 """With a delay, the later action may be over by this many steps as the earlier ends: one waits until a bus stops."""
 _ANY = -1
@@ -132,7 +134,10 @@ class Joiner:
         """Each earlier occurrence, and that one joined to the next later one that has the same participants."""
         shared, deciding = _shared(earlier, later), _deciding(earlier[0], later, needed) if earlier else []
         by_tracklet = _by_tracklet(sorted(later, key=lambda one: one.latest_start), shared)
-        times = _times(by_tracklet) if delay else {}
+        times = {
+            key: np.vstack([own, np.minimum.accumulate(own[0, ::-1])[::-1]])
+            for key, own in (_times(by_tracklet) if delay else {}).items()
+        }
         for first in earlier:
             # One participant's second action may begin as its first ends, as on going from a zone into the next.
             soonest = max(first.earliest_end + 1 - CLEARANCE, first.start - 1) if shared else first.earliest_end + 1
@@ -142,12 +147,22 @@ class Joiner:
                 skipped = bisect_left(options, soonest, key=lambda one: one.latest_start)
                 numbers: Iterable[int] = range(skipped, len(options))
                 if delay and options:
-                    starts, ends = times[tracklet][:, skipped:]
-                    is_timely = is_within(gaps_between(self._index, first.end, starts), delay)
-                    numbers = skipped + np.flatnonzero(is_timely & (ends >= first.end - _REACTION_STEPS))
+                    numbers = self._timely(first, times[tracklet], skipped, delay)
                 if found := self._next(first, map(options.__getitem__, numbers), shared, deciding):
                     break
             yield first, found
+
+    def _timely(self, first: Joined, times: Array, skipped: int, delay: Bounds) -> Iterator[int]:
+        """The options from `skipped` on that follow `first` after the delay, found a block at a time.
+
+        `times` has each option's start, its end, and the earliest start of it and all the options after it.
+        """
+        for begin in range(skipped, times.shape[1], _BLOCK):
+            starts, ends, earliest = times[:, begin : begin + _BLOCK]
+            if (earliest[0] - first.end - 1) * STEP > delay.most + ROUNDING:
+                return
+            is_timely = is_within(gaps_between(self._index, first.end, starts), delay)
+            yield from (begin + np.flatnonzero(is_timely & (ends >= first.end - _REACTION_STEPS))).tolist()
 
     def _next(self, first: Joined, options: Iterable[Joined], shared: list[int], deciding: list[int]) -> list[Joined]:
         """Joins `first` to the earliest compatible option, for each choice of the `deciding` participants.
