@@ -65,9 +65,11 @@ def test_one_object_counts_once_however_many_hits_and_tracklets_it_has():
     assert [len(hit.participants) for hit in hits(clip, people(counting(1, 9), "walked"))] == [2]
 
 
-def test_someone_who_is_lost_behind_another_is_not_that_other():
-    clip = clip_of(standing(600, 0, 8), thing("person", (0, 200, 600), (4, 590, 600)))
+@pytest.mark.parametrize("keys", [[(0, 200, 600), (4, 590, 600)], [(2, 610, 600), (8, 1100, 600)]])
+def test_someone_who_goes_behind_another_or_comes_out_is_not_that_other(keys):
+    clip = clip_of(standing(600, 0, 8), thing("person", *keys))
     assert [len(hit.participants) for hit in hits(clip, people(counting(1, 9)))] == [2]
+    assert spans(clip, people(counting(2, within=0))) == pytest.approx([keys[0][0], keys[1][0]], abs=0.2)
 
 
 def test_at_once():

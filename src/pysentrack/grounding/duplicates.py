@@ -1,28 +1,19 @@
-"""Finds duplicate samples of one object, and suppresses duplicate hits of one event."""
+"""Suppresses duplicate hits of one event."""
 
 import numpy as np
 
-from pysentrack.arrays import Array, Indices, Integers, ranges
+from pysentrack.arrays import Array, Integers, ranges
 from pysentrack.grounding._claims import Claims
 from pysentrack.grounding.landmarks import ClauseRows
 from pysentrack.grounding.matching import CLEARANCE
+from pysentrack.grounding.objects import duplicate_pairs
 from pysentrack.grounding.query import Query
 from pysentrack.lexicon import Meaning
-from pysentrack.predicates.formula import Formula, short_circuited
-from pysentrack.predicates.program import program_of
+from pysentrack.predicates.formula import Formula
 from pysentrack.tracklets import TrackletIndex
 
 _ROUNDS = 3
 """How many times the lowest sample number is propagated between duplicates. A chain of duplicates is seldom longer."""
-
-
-def duplicate_pairs(index: TrackletIndex, same: Formula) -> Indices:
-    """Returns the (pairs, 2) samples that share a step and are one object according to the lexicon's `same` formula."""
-    if (key := (duplicate_pairs, same)) not in index.memo:
-        pairs = index.graph.overlapping
-        index.memo[key] = pairs[program_of(short_circuited(same)).at(index, *pairs.T)[0] > 0]
-    found: Indices = index.memo[key]
-    return found
 
 
 class EventFilter:

@@ -35,6 +35,8 @@ class Stay(NamedTuple):
     tracklets: tuple[int, ...]
     first: int
     last: int
+    middle: int
+    """The tracklet that it has in the middle of the action."""
 
 
 class Joined(NamedTuple):
@@ -77,7 +79,10 @@ def occurrences_of(reading: Reading, table: ClauseRows, place: int) -> list[Join
     return [
         Joined(
             {place: row},
-            {who: Stay(tuple(paths.get((hit, who), [own[row]])), start, end) for who, own in tracklets.items()},
+            {
+                who: Stay(tuple(paths.get((hit, who), [own[row]])), start, end, own[row])
+                for who, own in tracklets.items()
+            },
             (hits, hit, start),
             start,
             end,
@@ -115,16 +120,15 @@ class Joiner:
         """The options that have each main occurrence's objects, at any time and under any of their tracklets."""
         shared, objects = _shared(mains, others), object_ids(self._index, self._same).tolist()
 
-        def keys(one: Joined) -> Iterator[tuple[int, ...]]:
-            return product(*(dict.fromkeys(map(objects.__getitem__, one.stays[who].tracklets)) for who in shared))
+        def key(one: Joined) -> tuple[int, ...]:
+            return tuple(objects[one.stays[who].middle] for who in shared)
 
         by_objects = defaultdict(list)
         for other in sorted(others, key=lambda other: -other.confidence):
-            for key in keys(other):
-                by_objects[key].append(other)
+            by_objects[key(other)].append(other)
 
         def options(main: Joined) -> Iterator[Joined]:
-            return (other for key in keys(main) for other in by_objects.get(key, ()) if self._are_apart(main, other))
+            return (other for other in by_objects.get(key(main), ()) if self._are_apart(main, other))
 
         return ((main, options(main)) for main in mains)
 

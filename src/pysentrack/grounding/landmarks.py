@@ -77,11 +77,16 @@ class ClauseRows:
         return (bounds[self.hit], bounds[self.hit + 1] - 1) if self.cut is None else self.action_rows
 
     def tracklets(self, participant: int) -> Indices:
-        """A participant's tracklet as each action begins. A member that is not yet in view is so at some other step."""
+        """A participant's tracklet in the middle of each action, or at some other step if it is not in view then.
+
+        That is the one whose action it is. A path may begin or end with a few steps of an object that hides it.
+        """
         hits, samples = self.hits, self.samples[participant]
-        if participant in self.plan.members and (samples < 0).any():
+        if participant in self.plan.members:
             column = hits.samples[:, self.plan.members.index(participant)]
-            samples = np.where(samples < 0, np.maximum.reduceat(column, hits.bounds[:-1])[self.hit], samples)
+            samples = column[np.add(*self.action_rows) // 2]
+            if (samples < 0).any():
+                samples = np.where(samples < 0, np.maximum.reduceat(column, hits.bounds[:-1])[self.hit], samples)
         return hits.index.tracklet_ids[samples]
 
     @property

@@ -9,6 +9,7 @@ import numpy as np
 from pysentrack import _core
 from pysentrack.arrays import Array, Flags, Floats, Indices, Integers, Singles, run_starts
 from pysentrack.grounding.candidates import RADII, core_seeds, landmark_host, overlapping, with_landmark
+from pysentrack.grounding.objects import object_ids
 from pysentrack.grounding.planner import TupleSearch
 from pysentrack.grounding.scoring import compiled, is_modified, members_needed, quick_margin
 from pysentrack.predicates.automaton import LAPSE, kept_share
@@ -219,6 +220,9 @@ def _row_keys(table: Indices) -> Array:
 def _matcher(search: TupleSearch, index: TrackletIndex) -> _core.Matcher:
     program, states, sustaining, slack = compiled(search)
     edges, scores = _edges(index, search.lexicon.coherence, search.least_edge)
+    if search.keeps_to_objects:
+        before, after = object_ids(index, search.lexicon.same)[index.tracklet_ids[edges]].T
+        edges, scores = edges[before == after], scores[before == after]
     return _core.Matcher(program.bound(index), len(search.nouns), states, sustaining, slack, CLEARANCE, edges, scores)
 
 

@@ -4,9 +4,9 @@ from itertools import chain, product
 
 import numpy as np
 
-from pysentrack.arrays import Integers
-from pysentrack.grounding.duplicates import duplicate_pairs
-from pysentrack.predicates.formula import Formula
+from pysentrack.arrays import Indices, Integers
+from pysentrack.predicates.formula import Formula, short_circuited
+from pysentrack.predicates.program import program_of
 from pysentrack.tracklets import TrackletIndex
 from pysentrack.tracklets.graph import EdgeKind
 
@@ -24,6 +24,15 @@ def object_ids(index: TrackletIndex, same: Formula) -> Integers:
     if (key := (object_ids, same)) not in index.memo:
         index.memo[key] = _merged(index, duplicate_tracklets(index, same))
     found: Integers = index.memo[key]
+    return found
+
+
+def duplicate_pairs(index: TrackletIndex, same: Formula) -> Indices:
+    """Returns the (pairs, 2) samples that share a step and are one object according to the lexicon's `same` formula."""
+    if (key := (duplicate_pairs, same)) not in index.memo:
+        pairs = index.graph.overlapping
+        index.memo[key] = pairs[program_of(short_circuited(same)).at(index, *pairs.T)[0] > 0]
+    found: Indices = index.memo[key]
     return found
 
 

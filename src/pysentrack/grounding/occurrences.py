@@ -125,4 +125,4 @@ def _rows_of(query: Query, plan: ClausePlan, plans: Sequence[ClausePlan]) -> Cla
     assert isinstance(query.index, TrackletIndex), "the paper's regime has a search of its own"
     elsewhere = {participant for other in plans if other.number != plan.number for participant in other.participants}
     hits = clause_hits(plan.search, query.index)
-    return hits and clause_rows(query, plan, hits, with_rivals(query.reading, query.lexicon, elsewhere))
+    return clause_rows(query, plan, hits, with_rivals(query.reading, query.lexicon, elsewhere)) if hits else None

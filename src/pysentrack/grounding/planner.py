@@ -50,6 +50,8 @@ class TupleSearch(NamedTuple):
     """The confidence that an edge of the graph of tracklets must exceed."""
     takes_nearest: bool = False
     """Whether the last member is a landmark that no other part of the sentence mentions, so that any one will do."""
+    keeps_to_objects: bool = False
+    """Whether a path may take only the edges within an object. A bare noun has no action to choose another track by."""
 
     def prefix(self, arity: int) -> "TupleSearch":
         """Returns this search restricted to the first `arity` members, without the conditions on the others."""
@@ -131,6 +133,7 @@ def plan_clauses(reading: Reading, lexicon: Lexicon, trial: Trial, level: float)
             least(None),
             len(members) > len(core)
             and _is_confined(reading, lexicon, members, [nouns[members[-1]][0], *(word.word for word in throughout)]),
+            reading.words[clause.head].entry.category == "noun",
         )
         at_onset = tuple(modifier for modifier in modifiers if modifier not in throughout)
         plans.append(ClausePlan(number, clause.head, members, search, tuple(throughout), at_onset))

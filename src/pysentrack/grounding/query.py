@@ -133,21 +133,26 @@ def require_expressible(reading: Reading, lexicon: Lexicon) -> None:
     """Refuses a reading that the paper's regime has no way to say: its one lattice is a plain conjunction of words."""
     if lexicon.regime is not PAPER:
         return
-    clauses = reading.clauses
-    lacks = {
-        'nothing comes "then"': any(clause.joined_by == "then" for clause in clauses),
-        "nothing can be negated": any(clause.negated for clause in clauses),
-        "nothing holds at only some time": any(clause.joined_by == "ever" for clause in clauses),
-        "nothing has a duration": any(clause.duration for clause in clauses),
-        "nothing starts or stops": any(clause.aspect for clause in clauses),
-        "nothing can be counted": count_of(reading),
-        'there is no "or"': reading.alternatives,
-    }
-    if lack := next((text for text, is_asked in lacks.items() if is_asked), None):
+    has_order = any(clause.joined_by == "then" for clause in reading.clauses)
+    has_ever = any(clause.joined_by == "ever" for clause in reading.clauses)
+    timing = 'nothing comes "then"' if has_order else "nothing holds at only some time" if has_ever else None
+    if lack := beyond_a_conjunction(reading) or timing:
         raise InputError(
             f'every word of the lexicon "{lexicon.name}" spans the whole clip, so {lack}; '
             'ask about each clause by itself, or use the lexicon "everyday"'
         )
+
+
+def beyond_a_conjunction(reading: Reading) -> str | None:
+    """If a reading says more than that each of its clauses holds, the rule that it breaks, as an error would say it."""
+    rules = {
+        "nothing can be negated": any(clause.negated for clause in reading.clauses),
+        "nothing has a duration": any(clause.duration for clause in reading.clauses),
+        "nothing starts or stops": any(clause.aspect for clause in reading.clauses),
+        "nothing can be counted": count_of(reading),
+        'there is no "or"': reading.alternatives,
+    }
+    return next((rule for rule, is_broken in rules.items() if is_broken), None)
 
 
 def _require_names(query: Query) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from math import inf
+from typing import Any
 
 import numpy as np
 
@@ -81,7 +82,8 @@ def _limited(query: Query, limits: set[tuple[int, str]]) -> Query:
     reading, clauses = query.reading, dict[int, Clause]()
     for number, clause in enumerate(reading.clauses):
         if not clause.negated:
-            clauses[number] = replace(clause, **{limit: None for limit in _LIMITS if (number, limit) not in limits})
+            dropped: dict[str, Any] = {limit: None for limit in _LIMITS if (number, limit) not in limits}
+            clauses[number] = replace(clause, **dropped)
         elif (number, "negated") in limits:
             clauses[number] = clause
     places = {number: place for place, number in enumerate(clauses)}

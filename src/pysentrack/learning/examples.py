@@ -12,7 +12,7 @@ from typing import NamedTuple, cast
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
 from pysentrack.formats.table import Column, read_table
-from pysentrack.grounding.query import checked
+from pysentrack.grounding.query import beyond_a_conjunction, checked
 from pysentrack.language import Reading, read
 from pysentrack.learning.tenses import tenses_of
 from pysentrack.lexicon import Lexicon, load_lexicon
@@ -144,7 +144,10 @@ class CaptionReader:
     @staticmethod
     def reading(sentence: str, where: str, entries: Sequence[Entry]) -> Reading:
         try:
-            return read(checked(sentence), entries)[0]
+            reading = read(checked(sentence), entries)[0]
+            if beyond := beyond_a_conjunction(reading):
+                raise InputError(f"in a caption to learn from, {beyond}; say plainly what happens")
+            return reading
         except InputError as error:
             raise type(error)(f"{where}: {error}") from None
 
