@@ -58,11 +58,21 @@ CREDIT = (
 )
 MANOEUVRES = ("started moving", "stopped", "turned left", "turned right", "turned around", "reversed")
 TRAFFIC = (*MANOEUVRES, "steady", "kept to the road")
-UNUSED = {*product(["turned around"], MANOEUVRES[2:5]), *product(["reversed"], MANOEUVRES[:2])}
+UNUSED = {
+    *product(["turned around"], MANOEUVRES[2:5]),
+    *product(["reversed"], MANOEUVRES[:2]),
+    ("taken along", "carried"),
+}
 """Pairs of a simulated manoeuvre and a verb that is not fitted to it. A U-turn includes a turn, and reversing includes
 a stop and a start. MEVA has so few U-turns that simulated ones would outweigh them and lower the threshold."""
 CLIPS_OF_A_VERB = 12
-UNEVENTFUL_CLIPS = {"steady": 250, "kept to the road": 120, "idle": 40, "held": 20}
+UNEVENTFUL_CLIPS = {"steady": 250, "kept to the road": 120, "idle": 40, "held": 20, "taken along": 40}
+WRITTEN = {
+    "vehicle_drops_off_person": "A vehicle dropped off a person",
+    "vehicle_picks_up_person": "A vehicle picked up a person",
+    "person_transfers_object": "A person gave an object to another person",
+}
+"""Further labels of MEVA's, which are scored apart from the mean."""
 SIMULATED = "no scene of MEVA's"
 OUTPUT = Path(__file__).parents[1] / "grammars" / "everyday" / "fitted.json"
 
@@ -109,11 +119,13 @@ def report(meva: LabelledSet, verbs: dict[str, FittedVerb], sentences: dict[str,
     for scene in dict.fromkeys(meva.scenes):
         lexicon = with_verbs({word: verb.without_group[scene] for word, verb in verbs.items()})
         for clip in (clip for clip, own in zip(meva.clips, meva.scenes, strict=True) if own == scene):
-            for label, sentence in sentences.items():
+            for label, sentence in (sentences | WRITTEN).items():
                 matches[label] += pst.search(clip, sentence, lexicon=lexicon, min_confidence=0.1, threads=1)
     judged = {label: verdicts(matches[label], meva.events[label]) for label in sentences}
     scores = {sentences[label]: scores_of(own, len(meva.events[label])) for label, own in judged.items()}
     scores["Mean"] = np.mean(list(scores.values()), axis=0)
+    for label, sentence in WRITTEN.items():
+        scores[sentence] = scores_of(verdicts(matches[label], meva.events[label]), len(meva.events[label]))
     header = ["sentence", "AP", "precision", "recall", "F1", "overlap"]
     table(header, [[sentence, *(f"{value:.2f}" for value in own)] for sentence, own in scores.items()])
     hits = np.array(

@@ -14,7 +14,8 @@ from pysentrack.learning.timed.steps import TimedExample
 SIZE = (1920, 1080)
 SCENES_IN_A_CLIP = 12
 SECONDS_FOR_A_SCENE = 20
-HANDLINGS = ("idle", "held", "carried", "picked up", "put down")
+HANDLINGS = ("idle", "held", "taken along", "carried", "picked up", "put down")
+"""What is "taken along" is carried too, but is mostly seen in glimpses, whose ends must not look like events."""
 
 
 def acted(kind: str, times: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray, list[float]]:
@@ -23,7 +24,7 @@ def acted(kind: str, times: np.ndarray, random: np.random.Generator) -> tuple[np
     Places are complex numbers, in the person's height: the real part is to the right and the imaginary part is away.
     """
     middle, span = times[-1] / 2, random.uniform(0.5, 1.2)
-    walks = kind == "carried" or (kind == "idle" and random.random() < 0.6)
+    walks = kind in ("carried", "taken along") or (kind == "idle" and random.random() < 0.6)
     way = walks * random.uniform(0.3, 1) * np.exp(2j * np.pi * random.random())
     feet = way * (times - middle) + 0.01 * np.sin(random.uniform(1, 3) * times)
     stoop = np.interp(times - middle, [-1.2, -0.2, 0, span], [0, 1, 1, 0]) * random.uniform(0, 0.35)
@@ -32,7 +33,7 @@ def acted(kind: str, times: np.ndarray, random: np.random.Generator) -> tuple[np
     low = random.choice([0, random.uniform(0, 0.5)])
     if kind == "idle":
         place, lift = np.full(len(times), beside + 1j * random.uniform(-0.5, 0.5)), low
-    elif kind in ("held", "carried"):
+    elif kind in ("held", "taken along", "carried"):
         swing = random.uniform(0, 0.08) * way * np.sin(6 * times)
         place, lift = feet + beside + swing, low + 0.1 + random.uniform(0, 0.015) * np.sin((2 + 10 * walks) * times)
     else:
