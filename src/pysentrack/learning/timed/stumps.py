@@ -8,8 +8,10 @@ from scipy.special import expit
 from pysentrack.arrays import Array, Flags, Floats
 
 BINS = 24
-_ROUNDS = 12
+_ROUNDS = 14
 _STUMPS_IN_A_ROUND = 8
+_NEW_FEATURES_IN_A_ROUND = 2
+"""Every feature that a word reads costs time in each search, and many of them say much the same."""
 _STIFFNESS = 2.0
 """The L2 penalty on the height of each stump."""
 _LEAST_GAIN = 0.05
@@ -44,9 +46,11 @@ def fit(bins: Array, is_true: Flags, weights: Floats) -> Additive:
     design, heights = np.ones((1, len(is_true)), np.float32), np.zeros(1)
     heights[0] = np.log((weights[is_true].sum() + 1e-3) / (weights[~is_true].sum() + 1e-3))
     for _ in range(_ROUNDS):
-        fresh = [
-            stump for stump in _best_stumps(bins, *_slopes(design, heights, is_true, weights)) if stump not in stumps
-        ]
+        used = {feature for feature, _ in stumps}
+        ranked = _best_stumps(bins, *_slopes(design, heights, is_true, weights))
+        newcomers = [stump for stump in ranked if stump[0] not in used][:_NEW_FEATURES_IN_A_ROUND]
+        fresh = [stump for stump in ranked if stump in newcomers or (stump[0] in used and stump not in stumps)]
+        fresh = fresh[:_STUMPS_IN_A_ROUND]
         if not fresh:
             break
         stumps += fresh
@@ -65,14 +69,14 @@ def _slopes(design: Array, heights: Floats, is_true: Flags, weights: Floats) -> 
 
 
 def _best_stumps(bins: Array, gradients: Floats, curvatures: Floats) -> list[tuple[int, int]]:
-    """The best cut of each of the few best features, as (feature, last bin below the cut)."""
+    """The best cut of each feature that has a useful one, as (feature, last bin below the cut), the best first."""
     low_gradient, low_curvature = (
         np.array([np.bincount(own, values, BINS) for own in bins]).cumsum(axis=1) for values in (gradients, curvatures)
     )
     high_gradient, high_curvature = low_gradient[:, -1:] - low_gradient, low_curvature[:, -1:] - low_curvature
     gains = (low_gradient**2 / (low_curvature + _STIFFNESS) + high_gradient**2 / (high_curvature + _STIFFNESS)) / 2
     gains[(low_curvature <= 0) | (high_curvature <= 0)] = 0
-    features = np.argsort(-gains.max(axis=1), kind="stable")[:_STUMPS_IN_A_ROUND]
+    features = np.argsort(-gains.max(axis=1), kind="stable")
     return [(int(feature), int(gains[feature].argmax())) for feature in features if gains[feature].max() > _LEAST_GAIN]
 
 
