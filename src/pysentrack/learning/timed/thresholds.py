@@ -12,13 +12,15 @@ from pysentrack.lexicon.learned_schema import LAPSE_STEPS, Scores
 from pysentrack.predicates.automaton import kept_share
 
 _LEAST_STEPS = (3, 6, 10, 15)
+_STRESS_ON_PRECISION = 1.5
+"""Most footage has fewer events than the examples' has, so false alarms matter more than they seem to in training."""
 _LONGER_LAPSES = (12, 25)
 _GAIN_FOR_A_LONGER_LAPSE = 1.02
 """A longer lapse may join two events that follow closely, so it must improve the merit by this factor."""
-_HALF_SURE_STEPS = (0, 5, 15, 40)
+_HALF_SURE_STEPS = (0, 5, 15)
 _MISSED_SHARES = (0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
 """Each candidate threshold is set to reject one of these fractions of the positive steps."""
-_SCALES = (0.3, 0.45, 0.65, 1, 1.5, 2.2, 3.3)
+_SCALES = (0.3, 0.45, 0.65, 1, 1.5, 2.2)
 
 
 class Setting(NamedTuple):
@@ -50,7 +52,7 @@ def best_setting(table: StepTable, log_odds: Floats, true_rows: Integers, events
 
     def merit(setting: Setting) -> float:
         scores = scores_of(table, log_odds, setting, events)
-        return scores.precision * scores.recall
+        return float(scores.precision**_STRESS_ON_PRECISION * scores.recall)
 
     thresholds = np.quantile(log_odds[true_rows], _MISSED_SHARES) - 1e-3
     best = max((Setting(float(cut), steps) for cut, steps in product(thresholds, _LEAST_STEPS)), key=merit)
@@ -60,14 +62,24 @@ def best_setting(table: StepTable, log_odds: Floats, true_rows: Integers, events
     hits = _hits(table, log_odds, best)
     owners, rows = ranges(hits.firsts, hits.stops)
 
-    def brier_score(setting: Setting) -> float:
+    def confidences(setting: Setting) -> Floats:
         excesses = np.maximum(confidence_of(setting.scale * (log_odds[rows] - best.threshold)) - 0.5, 0)
         lengths = hits.stops - hits.firsts
-        confidences = 0.5 + np.bincount(owners, excesses) / lengths * kept_share(lengths, setting.half_sure)
-        return float(hits.weights @ (confidences - hits.is_right) ** 2)
+        return np.asarray(0.5 + np.bincount(owners, excesses) / lengths * kept_share(lengths, setting.half_sure))
 
-    calibrations = product(_SCALES, _HALF_SURE_STEPS)
-    return min((best._replace(scale=scale, half_sure=steps) for scale, steps in calibrations), key=brier_score)
+    def brier_score(setting: Setting) -> float:
+        return float(hits.weights @ (confidences(setting) - hits.is_right) ** 2)
+
+    def average_precision(setting: Setting) -> float:
+        order = np.argsort(-confidences(setting), kind="stable")
+        is_right = hits.is_right[order]
+        return float((is_right.cumsum() / hits.weights[order].cumsum())[is_right].sum())
+
+    calibrated = (
+        min((best._replace(scale=scale, half_sure=steps) for scale in _SCALES), key=brier_score)
+        for steps in _HALF_SURE_STEPS
+    )
+    return max(calibrated, key=average_precision)
 
 
 def scores_of(table: StepTable, log_odds: Floats, setting: Setting, events: int) -> Scores:
