@@ -15,7 +15,7 @@ from pysentrack.grounding.scoring import compiled, is_modified, members_needed, 
 from pysentrack.predicates.automaton import LAPSE, kept_share
 from pysentrack.predicates.formula import Formula, apply, load
 from pysentrack.predicates.paths import action_shape
-from pysentrack.predicates.program import margin_for, program_of, truth
+from pysentrack.predicates.program import margin_for, program_of
 from pysentrack.tracklets import STEP, TrackletIndex
 from pysentrack.tracklets.graph import EdgeKind
 
@@ -86,9 +86,8 @@ class ClauseHits:
         means = _confidences(self._truths[0], self._judged[0], starts)
         if not any(half_sure := [state.condition.half_sure for state in states]):
             return means
-        least = np.where(means > 0.5, 0.5, np.minimum(truth(np.array(self.search.floor)), means))
         shares = kept_share(np.diff(self.phase_rows), np.maximum.reduceat(self._of_states(half_sure), starts))
-        return np.asarray(least + (means - least) * shares)
+        return np.minimum(means, 0.5 + (means - 0.5) * shares)
 
     @cached_property
     def word_confidences(self) -> Floats:
