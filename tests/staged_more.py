@@ -50,6 +50,19 @@ scene(
     body("person", (0, 1, 18), (7, 1, 8.5)),
 )
 scene(
+    "away from the camera",
+    person("is near the camera, is going our way, is ahead of us, is faster than us, walked from the bottom"),
+    person("is oncoming, is facing us, is slower than us, approached, rose, walked from the top"),
+    body("person", (0, 0, 4.5, 2), (1, 0, 4.5, 2), (7, 0, 12, 2)),
+)
+scene(
+    "back from the right",
+    person("entered from the right, walked backwards"),
+    person("entered from the left"),
+    body("person", (1, 9, 11), (8, -1, 11), (9, -1, 11), (11, 0.5, 11), (13, 0.5, 11)),
+    standing(5, 13, 30, "chair"),
+)
+scene(
     "pacing",
     person("walked back and forth, wandered, returned, turned"),
     person("circled, bounced, rose, circled a chair"),
@@ -228,3 +241,32 @@ for name, x, is_ahead in ("giving way", 10, True), ("crossing behind", 0, False)
         along("car", lambda time: (braking(time) - 15, 25), 13),
         body("person", (0, x, 19), (3, x, 19), (13, x, 31)),
     )
+
+PASSING = standing(0, 4, 12), body("car", (0, -16, 17), (4, 16, 17))
+"""At 2 s, a car goes by at 8 m/s, 5 m beyond a person who is 12 m from the camera.
+
+The margins below are wide, since neither the lens nor the two heights are those that the product assumes.
+"""
+AMOUNTS = {
+    "within a distance of": ("A person is near a car", 9, 4),
+    "beyond a distance of": ("A person is near a car", 4, 9),
+    "within a distance of the camera": ("A person is big", 15, 10),
+    "beyond a distance of the camera": ("A person is big", 10, 15),
+    "above a speed": ("A car is big", 6, 10),
+    "below a speed": ("A car is big", 10, 6),
+}
+"""A sentence in which the word takes the place of "near" or "big", and a true and a false amount."""
+COLOURS = {
+    "red": (355, 0.8, 0.3, "dark"),
+    "orange": (28, 0.9, 0.9, "light"),
+    "brown": (28, 0.7, 0.33, "dark"),
+    "yellow": (57, 0.8, 0.9, "light"),
+    "green": (120, 0.7, 0.33, "dark"),
+    "blue": (220, 0.7, 0.8, "light"),
+    "purple": (285, 0.7, 0.33, "dark"),
+    "pink": (325, 0.5, 0.9, "light"),
+    "black": (0, 0.1, 0.1, "dark"),
+    "grey": (0, 0.05, 0.33, "dark"),
+    "white": (0, 0.05, 0.9, "light"),
+}
+"""A hue, saturation and brightness, and the shade that they make."""

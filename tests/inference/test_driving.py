@@ -105,6 +105,8 @@ def test_traffic_is_told_from_parked_cars(sentence, expected, name, noise):
 def test_a_car_that_pulls_away_is_faster_than_us(name, expected):
     ahead, _, parked = shares(drive(name, 0.02), "A car is faster than us")
     assert (ahead, parked) == pytest.approx((expected, 0), abs=0.2)
+    ahead, _, parked = shares(drive(name, 0.02), "A car is slower than us")
+    assert (ahead, parked) == pytest.approx((0, 1), abs=0.2)
 
 
 def test_parked_cars_face_us_on_the_side_of_the_oncoming_traffic():

@@ -1,12 +1,18 @@
 """The words of place, manner, posture, relation, contact and traffic, on simulated scenes in perspective."""
 
+from dataclasses import replace
 from itertools import product
 
 import pytest
 import staged
-from staged_more import FAST_BALLS, SCENES
+from grounding.readings import hits
+from staged_more import AMOUNTS, COLOURS, FAST_BALLS, PASSING, SCENES
 
 import pysentrack as pst
+from pysentrack.lexicon.distances import distances
+from pysentrack.predicates.reach import reach_of
+from pysentrack.predicates.zones import for_nouns
+from pysentrack.tracklets import Noun
 
 CONDITIONS = {"clean": (25, 0, 0), "noisy": (25, 0.02, 0.1), "noisy at 10 fps": (10, 0.015, 0.05)}
 
@@ -22,32 +28,35 @@ def test_true_sentences_hold_and_false_ones_do_not(name, condition):
 
 
 @pytest.mark.parametrize("condition", CONDITIONS)
-@pytest.mark.parametrize(
-    ("definition", "true", "false"),
-    [
-        ("within_metres(a, b, {})", 7, 4),
-        ("beyond_metres(a, b, {})", 4, 7),
-        ("nearer_than(a, {})", 15, 9),
-        ("further_than(a, {})", 9, 15),
-        ("above_speed(b, {})", 6, 10),
-        ("below_speed(b, {})", 10, 6),
-    ],
-)
-def test_amounts_are_in_metres(definition, true, false, condition, tmp_path):
-    # A car goes by at 8 m/s, 5 m beyond a person who is 12 m from the camera. The assumed lens adds a fifth to depths.
-    bodies = staged.standing(0, 4, 12), staged.body("car", (0, -16, 17), (4, 16, 17))
-    clip, holding = staged.filmed(bodies, *CONDITIONS[condition]), []
-    for amount in true, false:
-        (path := tmp_path / f"{amount}.lexicon").write_text(
-            f'verb "matched" (a, b) during "level": (abs(a.x - b.x) < b.width and {definition.format(amount)}){{0.3s,}}'
-        )
-        holding.append(bool(pst.search(clip, "A person matched a car", lexicon=path)))
-    assert holding == [True, False]
+@pytest.mark.parametrize("word", AMOUNTS)
+def test_amounts_are_in_metres(word, condition):
+    clip, (sentence, true, false) = staged.filmed(PASSING, *CONDITIONS[condition]), AMOUNTS[word]
+    entry = next(entry for entry in pst.load_lexicon().entries if entry.word == word)
+    reading = pst.parse(sentence)[0]
+    for amount, holds in (true, True), (false, False):
+        words = [
+            replace(one, entry=entry, amount=amount) if one.word in ("near", "big") else one for one in reading.words
+        ]
+        found = hits(clip, replace(reading, words=tuple(words)))
+        assert any(hit.start < 2 < hit.end for hit in found) == holds
 
 
-def test_a_persons_colour_is_that_of_their_clothes():
+@pytest.mark.parametrize("colour", COLOURS)
+def test_a_persons_colour_is_that_of_their_clothes(colour):
     rows = [(frame, "person", 0.9, (100, 100, 160, 280)) for frame in range(20)]
-    colour = {"hue": [355] * 20, "saturation": [0.8] * 20, "brightness": [0.3] * 20}
-    clip = pst.Clip.from_rows(*zip(*rows, strict=True), fps=10, size=(640, 480), columns=colour)
-    words = "dressed in red", "dark", "dressed in blue", "dressed in white", "light"
-    assert [word for word in words if pst.search(clip, f"A person is {word}")] == ["dressed in red", "dark"]
+    *values, shade = COLOURS[colour]
+    columns = {name: [value] * 20 for name, value in zip(("hue", "saturation", "brightness"), values, strict=True)}
+    clip = pst.Clip.from_rows(*zip(*rows, strict=True), fps=10, size=(640, 480), columns=columns)
+    words = [*(f"dressed in {one}" for one in COLOURS), "dark", "light"]
+    assert [word for word in words if pst.search(clip, f"A person is {word}")] == [f"dressed in {colour}", shade]
+
+
+def test_only_the_prepositions_that_hold_at_any_distance_are_tried_on_every_pair():
+    lexicon = pst.load_lexicon()
+    unlimited = [
+        entry.word
+        for entry in lexicon.entries
+        if entry.category == "preposition"
+        and reach_of(for_nouns(lexicon.meaning(entry, 5).pattern.formula, (Noun(),) * 3), 0, distances()) > 24
+    ]
+    assert unlimited == ["to the left of", "to the right of", "above", "below", "far from"]

@@ -5,6 +5,7 @@ import pinhole
 import pytest
 import scenes
 import staged
+import staged_more
 
 import pysentrack as pst
 from pysentrack.simulation import CLEAN, Noise
@@ -42,5 +43,9 @@ def test_every_word_has_a_gloss_and_a_scene():
     for name, (_, true, _) in staged.SCENES.items():
         lexicon = pst.load_lexicon().with_labels(staged.clip(name).labels)
         tried |= {word.word for sentence in true for word in pst.parse(sentence, lexicon=lexicon)[0].words}
-    tried.add("crossed")  # It needs a zone, so its scenes are in tests/lexicon/test_zones.py.
+    for bodies, true, _ in staged_more.SCENES.values():
+        lexicon = pst.load_lexicon().with_labels([label for label, *_ in bodies])
+        tried |= {word.word for sentence in true for word in pst.parse(sentence, lexicon=lexicon)[0].words}
+    tried |= {*staged_more.AMOUNTS, *(f"dressed in {colour}" for colour in staged_more.COLOURS), "dark", "light"}
+    tried |= {"facing us", "slower than us"}  # Their scenes are in test_driving.py.
     assert [entry.word for entry in entries if not entry.gloss or entry.word not in tried] == []
