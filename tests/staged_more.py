@@ -51,9 +51,10 @@ scene(
 )
 scene(
     "away from the camera",
-    person("is near the camera, is going our way, is ahead of us, is faster than us, walked from the bottom"),
-    person("is oncoming, is facing us, is slower than us, approached, rose, walked from the top"),
-    body("person", (0, 0, 4.5, 2), (1, 0, 4.5, 2), (7, 0, 12, 2)),
+    person("is going our way, is ahead of us, is faster than us, walked from the bottom") + car("is near the camera"),
+    person("is oncoming, is facing us, is slower than us, approached, rose, walked from the top, is near the camera"),
+    body("person", (0, 0, 8), (1, 0, 8), (7, 0, 16)),
+    standing(4, 7, 9, "car"),
 )
 scene(
     "back from the right",

@@ -153,7 +153,8 @@ def _slopes(index: "TrackletIndex", values: Array, is_used: Flags) -> Floats:
         window_sums(index, np.where(is_used, term, 0), _BRIEF) for term in (1, times, values, times**2, times * values)
     )
     slopes = np.full(len(values), np.nan)
-    return np.divide(count * product - time * value, count * square - time**2, out=slopes, where=count >= _FEWEST)
+    np.divide(count * product - time * value, count * square - time**2, out=slopes, where=count >= _FEWEST)
+    return slopes
 
 
 def _camera_speeds(index: "TrackletIndex", closing: Array, x: Array, z: Array, weights: Array) -> Floats:
