@@ -38,6 +38,6 @@ def test_a_sequence_with_no_nouns_has_its_linking():
 def test_articles():
     words = vocabulary("approached", "umbrella", "dog")
     dog, umbrella = words["noun"]
-    (verb,) = words["verb"]
+    (verb,) = (entry for entry in words["verb"] if len(entry.roles) == 2)
     assert Sketch(verb, (Phrase(dog), Phrase(umbrella, definite=False))).text() == "The dog approached an umbrella."
     assert Sketch(verb, (Phrase(dog, definite=False), Phrase(dog))).text() == "A dog approached another dog."
