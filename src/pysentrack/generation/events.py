@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
@@ -12,13 +13,14 @@ from pysentrack.arrays import Indices
 from pysentrack.generation.word_choice import WordChoice
 from pysentrack.grounding.occurrences import rounds
 from pysentrack.grounding.query import Query
-from pysentrack.language.builder import Sketch
+from pysentrack.language.builder import UNNAMED, Sketch
 from pysentrack.lexicon import Lexicon, Meaning
 from pysentrack.lexicon.lexicon import EVENTFUL
 from pysentrack.predicates.automaton import LAPSE, Automaton, Condition
 from pysentrack.predicates.formula import FALSE, TRUE, Formula, apply, conjuncts, constant, folded, hoisted
 from pysentrack.predicates.program import program_of
-from pysentrack.tracklets import STEP
+from pysentrack.predicates.zones import zone_tested
+from pysentrack.tracklets import ANYTHING, STEP
 from pysentrack.vocabulary import Entry
 
 _SURE = 0.55
@@ -70,8 +72,9 @@ def _buckets(event: DetectedEvent) -> Iterator[tuple[int, int]]:
 
 def _events_of(choice: WordChoice, verb: Entry) -> Iterator[DetectedEvent]:
     index, meaning = choice.index, choice.lexicon.meaning(verb)
-    query = Query("", Sketch.of(verb).reading(), _where_interesting(choice.lexicon), index)
-    for occurrences in next(rounds([query]))[1]:
+    lexicon = _where_interesting(choice.lexicon)
+    queries = (Query("", Sketch.of(verb, *nouns).reading(), lexicon, index) for nouns in _nouns_to_try(choice, verb))
+    for occurrences in (found for query in queries for found in next(rounds([query]))[1]):
         hits, chosen = occurrences.tables[0].hits, occurrences.tables[0].hit
         (interests,) = program_of(hoisted(meaning.interest, hits.search.nouns)).at(index, *hits.samples.T)
         tracklets = np.where(hits.samples < 0, -1, index.tracklet_ids[hits.samples]).T
@@ -86,6 +89,22 @@ def _events_of(choice: WordChoice, verb: Entry) -> Iterator[DetectedEvent]:
                 steps = range(hits.action_steps[0][hit], hits.action_steps[1][hit] + 1)
                 figures = float(interests[acting].max()), float(hits.word_confidences[0, hit])
                 yield DetectedEvent(verb, meaning, steps, hits.samples[acting].T, taking_part, *figures)
+
+
+def _nouns_to_try(choice: WordChoice, verb: Entry) -> Iterator[tuple[Entry, ...]]:
+    """The nouns to search for a verb with. There are none if nothing in the clip could make it interesting.
+
+    They are left unnamed, except that an argument which must be a zone is each zone in turn. A zone may be at any
+    distance, so an unnamed one would make every pair in a crowd a candidate.
+    """
+    index, arity = choice.index, len(verb.roles)
+    tests = _tests_of_interest(choice.lexicon.meaning(verb).interest)
+    samples = [np.arange(index.bounds[-1], dtype=np.int32)] * arity
+    of_one_box = (hoisted(test, (ANYTHING,) * arity) for test in tests if test.uses.bit_count() == 1)
+    if all((program_of(test).at(index, *samples) > 0).any() for test in of_one_box):
+        zones = [noun for noun in choice.nouns[len(choice.nouns) - len(index.zones) :] if noun]
+        of_zones = set(map(zone_tested, tests))
+        yield from product(*(zones if argument in of_zones else [UNNAMED] for argument in range(arity)))
 
 
 @lru_cache(maxsize=16)
