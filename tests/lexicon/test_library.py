@@ -84,3 +84,11 @@ stored = pst.load_lexicon().meanings.stored
 print(*(entry.word for entry, meaning in stored.items() if entry.category == "verb" and "value" in vars(meaning)))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["walked"]
+
+
+def test_the_outline_knows_which_words_have_no_interest():
+    lexicon = pst.load_lexicon("everyday")
+    dull = {
+        entry for entry in lexicon.entries if entry.category != "noun" and lexicon.meaning(entry).interest.leaf == 0
+    }
+    assert set(lexicon.entries) - set(lexicon.interesting_words()) == dull

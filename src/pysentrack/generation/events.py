@@ -114,7 +114,7 @@ def _where_interesting(lexicon: Lexicon) -> Lexicon:
     Otherwise a hit on uninteresting boxes could suppress a hit that is worth describing.
     """
     verbs = {}
-    for entry, meaning in lexicon.meanings.items():
+    for entry, meaning in lexicon.interesting_words().items():
         if isinstance(meaning, Meaning) and isinstance(meaning.pattern, Automaton) and meaning.interest.uses:
             tests = _tests_of_interest(meaning.interest)
             states = tuple(

@@ -68,10 +68,8 @@ def _allowed(lexicon: Lexicon, words: frozenset[str] | None) -> dict[Category, t
         raise InputError(f'"{unknown[0]}" is not a word of {lexicon.name}; `pysentrack words` lists them')
     entries = [
         entry
-        for entry, meaning in lexicon.meanings.items()
-        if len(entry.roles) < 3
-        and (words is None or entry.word in words)
-        and (isinstance(meaning, Noun) or meaning.interest.leaf != 0)
+        for entry in lexicon.interesting_words()
+        if len(entry.roles) < 3 and (words is None or entry.word in words)
     ]
     return {
         category: tuple(entry for entry in entries if entry.category == category) for category in get_args(Category)

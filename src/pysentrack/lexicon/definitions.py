@@ -11,7 +11,7 @@ import lark
 from pysentrack.errors import InputError
 from pysentrack.lexicon.expressions import Box, Function, Scope, Value
 from pysentrack.lexicon.lazy import Deferred, LazyMap
-from pysentrack.lexicon.lexicon import Lexicon, Meaning, usual_interest
+from pysentrack.lexicon.lexicon import DeferredWithoutInterest, Lexicon, Meaning, usual_interest
 from pysentrack.lexicon.outline import Statement, roles_of
 from pysentrack.lexicon.regime import EVERYDAY, PAPER
 from pysentrack.lexicon.storage import Recipe
@@ -85,8 +85,9 @@ class Definitions:
             self.functions[name] = Deferred(lambda: compiled.value.functions[name])
         elif statement.keyword == "constant":
             self.values[name] = Deferred(lambda: compiled.value.values[name])
+        deferred = DeferredWithoutInterest if statement.has_no_interest else Deferred
         for entry in statement.entries:
-            meaning: Deferred[Any] = Deferred(partial(lambda sense: compiled.value._words[sense][1], entry.sense))
+            meaning: Deferred[Any] = deferred(partial(lambda sense: compiled.value._words[sense][1], entry.sense))
             self._words[entry.sense] = entry, meaning
             if entry.category == "noun":
                 self._nouns[entry.word] = meaning

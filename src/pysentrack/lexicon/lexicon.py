@@ -8,7 +8,7 @@ from typing import Self
 from pysentrack.arrays import Floats
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
-from pysentrack.lexicon.lazy import LazyMap
+from pysentrack.lexicon.lazy import Deferred, LazyMap
 from pysentrack.lexicon.learned_schema import Calibration
 from pysentrack.lexicon.regime import Regime
 from pysentrack.lexicon.storage import Recipe, write
@@ -66,6 +66,10 @@ class Meaning:
 def _given(meaning: Meaning, amount: float) -> Meaning:
     """It is cached because an automaton is compared by identity, and searches with the same one share their hits."""
     return replace(meaning, pattern=meaning.pattern.given(amount))
+
+
+class DeferredWithoutInterest(Deferred[Meaning]):
+    """A built-in word with `interest 0`, which `describe` can pass over without compiling it."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -156,6 +160,12 @@ class Lexicon:
         known = {text for entry in self.entries if entry.category == "noun" for text in (entry.word, *entry.forms)}
         fresh = [word for word in map(normalise, labels) if word and word not in known]
         return self.with_words({Entry(word, "noun"): Noun(((word, 1),)) for word in fresh})
+
+    def interesting_words(self) -> dict[Entry, Meaning | Noun]:
+        """The words that `describe` may use: the nouns, and the others unless their interest is always 0."""
+        stored = self.meanings.stored.items()
+        words = ((entry, self.meanings[entry]) for entry, own in stored if not isinstance(own, DeferredWithoutInterest))
+        return {entry: meaning for entry, meaning in words if isinstance(meaning, Noun) or meaning.interest.leaf != 0}
 
     def with_words(self, meanings: Mapping[Entry, Meaning | Noun], unlearned: Sequence[Entry] = ()) -> Self:
         """Returns a lexicon with these words added. Each replaces any word of the same spelling, category and arity."""

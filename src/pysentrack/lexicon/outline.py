@@ -18,6 +18,7 @@ _HEADING = re.compile(
 )
 # Comments and other quoted text are matched too, so that the words inside them are passed over.
 _ATTRIBUTE = re.compile(r'\b(forms|gloss|mover)\s+((?:"[^"]*"[,\s]*)+|\w+)|"[^"]*"|#.*')
+_NO_INTEREST = re.compile(r"(?m)^[^#\n]*\binterest 0(?: *$| +[a-z])")
 _QUOTED = re.compile(r'"([^"]*)"')
 _CATEGORIES = ("noun", "adjective", "verb", "adverb", "preposition", "motion preposition")
 
@@ -32,6 +33,10 @@ class Statement(NamedTuple):
     """The name of the function or constant that it defines, or else empty."""
     entries: tuple[Entry, ...]
     """The words that it defines."""
+
+    @property
+    def has_no_interest(self) -> bool:
+        return bool(_NO_INTEREST.search(self.source.text.lstrip()))
 
     def tree(self) -> Tree:
         (tree,) = parse(self.source)
