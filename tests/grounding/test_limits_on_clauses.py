@@ -185,12 +185,13 @@ def test_a_label_that_the_detector_may_not_know_is_not_absent(absent):
     assert len(hits(replace(clip, detector_labels=("backpack", "dog")), absent)) == 1
 
 
-def test_only_an_id_tells_that_what_left_came_back():
+@pytest.mark.parametrize("verb", ["entered", "returned"])
+def test_only_an_id_tells_that_what_left_came_back(verb):
     out, back = (
         rows_of(thing("person", *keys)) for keys in ([(0, 900, 600), (4, 1300, 600)], [(20, 1300, 600), (24, 900, 600)])
     )
     rows = [(*row[:3], row[3].clip(0, 1280)) for row in out + back]
-    came_back = reading("person", clause("exited"), clause("entered", joined_by="then"))
+    came_back = reading("person", clause("exited"), clause(verb, joined_by="then"))
     with pytest.raises(UncheckedWordsError, match="--keep-ids"):
         hits(clip_from(rows), came_back)
     assert [hit.is_possible for hit in hits(clip_from(rows), came_back, partial=True)] == [True]

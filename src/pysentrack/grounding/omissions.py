@@ -12,7 +12,9 @@ from pysentrack.lexicon import Lexicon
 from pysentrack.tracklets import Noun
 
 _GOING_OUT = {("exited", "verb", 1), ("left", "verb", 1)}
-_COMING_IN = {("entered", "verb", 1), ("appeared", "verb", 1)}
+_ENTERED = ("entered", "verb", 1)
+_RETURNED = ("returned", "verb", 1)
+_COMING_IN = {_ENTERED, _RETURNED, ("appeared", "verb", 1)}
 
 
 def checkable(reading: Reading, clip: Clip, lexicon: Lexicon) -> tuple[Reading, list[str]]:
@@ -24,7 +26,7 @@ def checkable(reading: Reading, clip: Clip, lexicon: Lexicon) -> tuple[Reading, 
     choices, causes = [], list[str]()
     for given in (replace(reading, alternatives=()), *reading.alternatives):
         lexicon.require_learned(word.entry for word in given.words)
-        choice = _without_returns(_without_colour(given, clip, lexicon, causes), clip, causes)
+        choice = _without_returns(_without_colour(given, clip, lexicon, causes), clip, lexicon, causes)
         if reason := next(filter(None, (obstacle(clip, lexicon, one.entry, one.amount) for one in choice.words)), None):
             raise InputError(reason)
         _require_labels(choice, clip, lexicon)
@@ -81,21 +83,30 @@ def _without_word(reading: Reading, number: int) -> Reading:
     return replace(reading, words=words, clauses=clauses, omissions=(omission, *reading.omissions))
 
 
-def _without_returns(reading: Reading, clip: Clip, causes: list[str]) -> Reading:
+def _without_returns(reading: Reading, clip: Clip, lexicon: Lexicon, causes: list[str]) -> Reading:
     """Lets anything of the same noun come back, unless the file's ids tell that it is what left the picture."""
     gone: set[int] = set()
-    for number in () if clip.keeps_ids else range(len(reading.clauses)):
-        clause = reading.clauses[number]
+    for number, clause in enumerate(reading.clauses):
         word = reading.words[clause.head]
-        if word.entry.sense in _COMING_IN and word.arguments[0] in gone and clause.joined_by == "then":
-            typed, remedy = word.typed or word.word, "use a file with track ids, and --keep-ids (keep_ids= in Python)"
-            cause = f'"{typed}" needs to know that what left the picture is what came back, which boxes do not show'
-            _require_soundness(reading, number, f"{cause}; {remedy}")
-            causes.append(f"{cause}; {remedy}")
+        if word.entry.sense in _GOING_OUT and not clause.negated:
+            gone.add(word.arguments[0])
+        if word.entry.sense not in _COMING_IN or word.arguments[0] not in gone or clause.joined_by != "then":
+            continue
+        # "Returned" follows one tracklet back to where it was. What has left the picture returns by entering it.
+        if word.entry.sense == _RETURNED:
+            entered = next((entry for entry in lexicon.entries if entry.sense == _ENTERED), word.entry)
+            words = (replace(one, entry=entered) if one is word else one for one in reading.words)
+            reading = replace(reading, words=tuple(words))
+        if not clip.keeps_ids:
+            typed = word.typed or word.word
+            cause = (
+                f'"{typed}" needs to know that what left the picture is what came back, which boxes do not show; '
+                "use a file with track ids, and --keep-ids (keep_ids= in Python)"
+            )
+            _require_soundness(reading, number, cause)
+            causes.append(cause)
             omissions = (*reading.omissions, Omission((typed,), typed, participant=word.arguments[0]))
             reading = replace(_with_a_stranger(reading, word.arguments[0], number), omissions=omissions)
-        elif word.entry.sense in _GOING_OUT and not clause.negated:
-            gone.add(word.arguments[0])
     return reading
 
 
