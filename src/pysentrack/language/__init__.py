@@ -1,8 +1,4 @@
-"""Turns an English sentence into its readings. Start with `reader.py`.
-
-The text is split into tokens (`tokens.py`, `senses.py`) and parsed (`earley.py`). Each parse is then interpreted
-(`interpretation.py`): words are linked to their arguments, pronouns are resolved, and clauses are ordered in time.
-"""
+"""Turns an English sentence into its readings. Start with `reader.py`; docs/architecture.md lists the stages."""
 
 from pysentrack.language.reader import MAX_READINGS, MAX_WORDS, read
 from pysentrack.language.reading import Bounds, Clause, Count, LinkedWord, Omission, Reading, Referent

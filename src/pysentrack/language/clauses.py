@@ -1,98 +1,166 @@
-"""Finds the clauses of a parse, fills in omitted subjects and agents, and orders the clauses in time."""
+"""Finds the top-level clauses of a parse and how they are joined, and puts a draft's events in order of time."""
 
-from itertools import pairwise
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
 
 from pysentrack.errors import InputError
-from pysentrack.language.function_words import ASPECTUAL_VERBS
+from pysentrack.language.draft import Draft, Event, Timing
+from pysentrack.language.function_words import DEFINITE
 from pysentrack.language.government import Node, head
-from pysentrack.language.linking import is_passive
 from pysentrack.language.messages import quoted
-from pysentrack.language.tokens import Token
-from pysentrack.vocabulary import Entry
+from pysentrack.language.reading import Bounds
 
-Timing = Literal["then", "while"] | None
-OMITTED = Token("PRO", "(same subject)")
-
-
-class Clauses(NamedTuple):
-    heads: list[Node]
-    timings: list[tuple[Timing, ...]]
-    """For each clause, its possible timings relative to the previous clause, likeliest first."""
-    clause_of: dict[Node, int]
-    """The index of the clause that each leaf of the parse belongs to."""
+_AT_ONCE = Bounds(0, 1)  # seconds between two events that "until" or "as soon as" joins
+_SUBORDINATE = ("while", "before", "after", "soon after", "until", "without")
 
 
-def check_verbs(root: Node) -> None:
-    """Raises an error for a use of a verb that the grammar accepts but the verb does not, such as a lost particle."""
-    for word, following in pairwise([*root.leaves(), Node("")]):
-        text, entry, rest = word.token.text, word.token.entry, word.token.rest
-        if word.label != "V" or entry is None:
+@dataclass
+class Segment:
+    """A top-level clause, with the role of the word that joins it to the one before."""
+
+    node: Node
+    join: str = ""
+    delay: Bounds | None = None
+    is_subordinate: bool = False
+    """Whether it only says when the main clause happens, so that leaving it out can only add hits."""
+    comes_first: bool = False
+    """Whether it was written before the main clause, as in "while a dog ran, a person stood"."""
+
+    @property
+    def timings(self) -> tuple[Timing, ...]:
+        """Its possible timings relative to the previous clause, likeliest first.
+
+        A plain "and" is ambiguous. It prefers "then" if the subject is a pronoun or omitted, and "while" otherwise.
+        """
+        if self.join == "and":
+            subject = head(self.node)
+            return ("then", "while") if not subject or subject.label == "PRO" else ("while", "then")
+        return ("while",) if self.join in ("while", "meanwhile", "without", "") else ("then",)
+
+
+def segments_of(root: Node) -> list[Segment]:
+    """The clauses in the order of the text, except that a subordinate clause always follows its main clause."""
+    segments: list[Segment] = []
+    joins: list[Node] = []
+    for node in root.children:
+        if node.label in ("AND", "OR", "JOIN"):
+            joins.append(node)
+        elif node.label == "S":
+            roles = [word.token.role for word in joins if word.label == "JOIN"]
+            join = roles[-1] if roles else joins[-1].label.lower() if joins else "while" if segments else ""
+            delay = next((word.token.bounds for word in joins if word.token.bounds), None)
+            verb = node.children[0].child("V")
+            # In "ran while shouting and waving", the last verb is as subordinate as the one before it.
+            continues = join in ("and", "or", "then") and verb is not None and verb.token.form == "ing"
+            is_subordinate = join in _SUBORDINATE or (continues and bool(segments) and segments[-1].is_subordinate)
+            segments.append(Segment(node, join, delay or (_AT_ONCE if join in ("until", "soon after") else None), is_subordinate))
+            joins = []
+    if segments[0].join:
+        first, second = segments[:2]
+        segments[:2] = [Segment(second.node), replace(first, comes_first=True)]
+    return segments
+
+
+def ordered(draft: Draft, segments: list[Segment]) -> list[Event]:
+    """Returns the events in order of time, each with its timings. The first is never negated."""
+    blocks: list[list[Event]] = []
+    previous: Event | None = None
+    for segment in segments:
+        if not (events := _events_of(draft, segment, is_first=not blocks)):
             continue
-        if rest and [particle.token.text for particle in word.siblings("PRT")] != [rest]:
-            raise InputError(f"{quoted(text)} lacks its {quoted(rest)}; write {quoted(f'{text} {rest}')}")
-        if is_passive(word) and text in entry.forms[:2] and text not in (entry.word, *entry.forms[3:]):
-            raise InputError(f"{quoted(text)} cannot be passive; give it an object, or use its participle")
-        if entry.word in ASPECTUAL_VERBS and following.token.terminal.endswith("_ING"):
-            raise InputError(
-                f"{quoted(f'{text} {following.token.text}')}: an action's start or end is not supported; "
-                'name what happened in order, as in "ran and then stopped"'
-            )
+        main = next(event for event in reversed(events) if not event.parent)
+        lead = next(event for event in events if not event.negated or event is main)
+        if not blocks:
+            blocks.append(events)
+            if main.negated:
+                main.timings = ("while",) if main.is_ongoing else ("ever",)
+            previous = main
+            continue
+        assert previous is not None
+        delay, main.delay = segment.delay or main.delay, None
+        if segment.join == "or":
+            main.timings, main.delay = previous.timings, previous.delay
+            blocks[-1] += events
+        elif segment.join in ("after", "soon after"):
+            _insert_before(draft, blocks[-1], events, previous, delay)
+        elif previous.negated and segment.is_subordinate and segment.timings == ("while",) and not main.negated:
+            # "Did not stop while a person crossed" denies stopping only for that time.
+            place = blocks[-1].index(previous)
+            blocks[-1][place:place], previous.timings = events, ("while",)
+        elif previous.negated and segment.is_subordinate and segment.timings == ("then",):
+            raise InputError(f'{quoted(segment.join)} cannot follow a negation; ask what did not happen "after" an event')
+        elif segment.comes_first and segment.timings == ("while",) and not main.negated:
+            blocks[-1][:0] = events
+        else:
+            timings = ("then",) if delay else segment.timings
+            if main.negated and segment.join == "and" and not delay:
+                timings = ("while",) if main.is_ongoing else timings[:1]
+            if lead is not main and main.negated:
+                main.timings = ("while",) if main.is_ongoing or timings == ("while",) else ("ever",)
+            if not any(event.head and not event.negated for block in blocks for event in block):
+                # Nothing comes after a bare noun, which lasts for as long as it is seen.
+                timings, delay = ("ever",) if main.negated and not main.is_ongoing else ("while",), None
+            lead.timings, lead.delay = timings, delay
+            if segment.is_subordinate and timings == ("while",):
+                blocks[-1] += events
+            else:
+                blocks.append(events)
+            previous = previous if segment.is_subordinate else main
+    events = [event for block in blocks for event in block]
+    events[0].timings = (None,)
+    return events
 
 
-def supply_unsaid(root: Node, someone: Entry | None) -> None:
-    """Adds the subject that a later clause omits, and the agent ("someone") that a passive omits."""
-    for sentence in root.children:
-        if sentence.label == "S" and not sentence.child("NP"):
-            sentence.adopt(Node("NP", [Node("PRO", token=OMITTED)]), 0)
-    leaves = root.leaves()
-    for index, verb in enumerate(leaves):
-        if verb.parent and is_passive(verb) and not verb.siblings("BYP"):
-            # A "by" marks the agent even if the lexicon also defines "by" as "near".
-            said = any(leaf.token.text == "by" for leaf in leaves[index:] if verb.parent in leaf.ancestors())
-            if someone is None or said:
-                raise InputError(f'{quoted(verb.token.text)} has no agent; say who did it, with "by"')
-            agent = Node("N", token=Token("N", f"({someone.word})", someone))
-            verb.parent.adopt(Node("BYP", [Node("NP", [agent])]), len(verb.parent.children))
+def _insert_before(draft: Draft, block: list[Event], events: list[Event], main: Event, delay: Bounds | None) -> None:
+    """Puts the events of "after B" before those of the main clause."""
+    if events[0].negated or any(event.negated and not event.parent for event in events):
+        raise InputError(f'nothing can come after {quoted(draft.typed(events[0].sentence))}, which never happens')
+    place = block.index(main) if main.negated else 0
+    later = block[place]
+    events[0].timings, events[0].delay = (("while",), None) if main.negated and place else (later.timings, later.delay)
+    later.timings, later.delay = ("then",), delay
+    block[place:place] = events
 
 
-def find_clauses(root: Node) -> Clauses:
-    """Makes a clause of each verb phrase, so "a person carrying a bag entered" has two simultaneous clauses."""
-    leaves = root.leaves()
-    phrases = {leaf: _clause_phrase(leaf) for leaf in leaves}
-    asserted = {phrase: _asserted(phrase) for phrase in phrases.values() if phrase}
-    ordered = sorted(asserted, key=lambda phrase: leaves.index(asserted[phrase]))
-    sentences = [[phrase, *phrase.ancestors()][-2] for phrase in ordered]
-    timings: list[tuple[Timing, ...]] = [(None,)]
-    for previous, sentence in pairwise(sentences):
-        timings.append(("while",) if sentence is previous else timings_of(sentence))
-    clause_of = {leaf: ordered.index(phrase) if phrase else 0 for leaf, phrase in phrases.items()}
-    return Clauses([asserted[phrase] for phrase in ordered], timings, clause_of)
+def _events_of(draft: Draft, segment: Segment, *, is_first: bool) -> list[Event]:
+    """The events of one clause: those that hold together in the order of their words, and then the others."""
+    if segment.node in draft.settled:
+        return []
+    # The subject and what describes it are kept apart from the verb, in case the verb is negated.
+    holder, main = draft.event_of[segment.node], draft.event_of.get(segment.node.children[-1])
+    subject = holder.subject
+    assert subject is not None
+    is_new = subject.event is holder and subject.entry is not None
+    is_indefinite = subject.determiner not in DEFINITE and not _is_none(segment.node)
+    if main and not (main.negated and (is_first or (is_new and is_indefinite))):
+        draft.merge(holder, main)
+        holder = main
+    if holder.head is None and not holder.negated:
+        _promote(draft, holder)
+    for event in [event for event in draft.events if event.sentence is segment.node and event.head is None]:
+        if event.negated:
+            if not any(gap.event is event for gap in draft.gaps):
+                raise InputError(f'{quoted(draft.typed(segment.node))} denies nothing that can be seen; say "nobody" or "no car"')
+            draft.events.remove(event)
+        elif event.parent and not event.is_twin_of:
+            draft.merge(event, event.parent)
+        elif not event.parent and not is_new and not is_first:
+            draft.merge(event, subject.event if subject.event is not event else draft.events[0])
+    events = [event for event in draft.events if event.sentence is segment.node]
+    return sorted(events, key=lambda event: (event.negated or event.timings != ("while",), bool(event.head), event.position))
 
 
-def timings_of(sentence: Node) -> tuple[Timing, ...]:
-    """Returns a clause's possible timings relative to the previous clause, likeliest first.
-
-    A plain "and" is ambiguous. It prefers "then" if the subject is a pronoun or omitted, and "while" otherwise.
-    """
-    assert sentence.parent is not None
-    siblings = sentence.parent.children
-    join = siblings[siblings.index(sentence) - 1].label
-    if join == "AND":
-        subject = head(sentence)
-        return ("then", "while") if subject and subject.label == "PRO" else ("while", "then")
-    return ("then",) if join == "THEN" else ("while",)
+def _is_none(sentence: Node) -> bool:
+    subject = head(sentence)
+    words = [subject, *subject.siblings("COUNT")] if subject else []
+    return any(word.token.bounds == (0, 0) for word in words)
 
 
-def _clause_phrase(leaf: Node) -> Node | None:
-    for phrase in leaf.ancestors():
-        if phrase.label == "VP":
-            return phrase
-        if phrase.label == "S":
-            return phrase.child("VP") or phrase
-    return None
-
-
-def _asserted(phrase: Node) -> Node:
-    """Returns a clause's head: its verb, or the adjective or preposition after "is", or a noun that stands alone."""
-    return head(phrase) or next(leaf for leaf in phrase.leaves() if leaf.label in ("A", "P"))
+def _promote(draft: Draft, event: Event) -> None:
+    """Makes "cars that are moving" the clause "moved", and not a noun with a clause that describes it."""
+    for other in draft.events:
+        if other.parent is event and other.head and not other.negated and other.head.entry.word != "with":
+            if event.subject in other.head.arguments:
+                event.head, event.position, event.aspect = other.head, other.position, other.aspect
+                event.duration, event.is_ongoing = event.duration or other.duration, other.is_ongoing
+                draft.merge(other, event)
+                return

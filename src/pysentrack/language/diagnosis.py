@@ -1,125 +1,121 @@
-"""Builds the error for a sentence that has no parse, with advice on what to type instead."""
+"""Refuses what cannot be answered, naming every word in the way and what to do about it."""
 
-from collections.abc import Sequence
-from difflib import SequenceMatcher
+from difflib import get_close_matches
+from math import inf
 
 from pysentrack.errors import InputError, UnknownWordError
-from pysentrack.language.earley import Stuck
-from pysentrack.language.function_words import ENGLISH_PREPOSITIONS
-from pysentrack.language.messages import either, located, quoted
-from pysentrack.language.tokens import Piece, Spellings, Token
-from pysentrack.language.unsupported import COORDINATION, POSSESSION, Construction, construction_of
+from pysentrack.language.clauses import Segment
+from pysentrack.language.dictionary import lemmas
+from pysentrack.language.draft import Draft, Event
+from pysentrack.language.function_words import UNSUPPORTED
+from pysentrack.language.glossary import Glossary
+from pysentrack.language.government import Node
+from pysentrack.language.messages import listed, quoted
+from pysentrack.language.nouns import VIEWPOINTS
+from pysentrack.language.ranking import Ranking
+from pysentrack.language.reading import Question
+from pysentrack.language.text import Text
+from pysentrack.language.thesaurus import VERB_SECTIONS, thesaurus
+from pysentrack.language.tokens import Choices, Token
+from pysentrack.vocabulary import Entry
 
-_SUGGESTIONS = 3
-_EXPECTED = {
-    "D": 'a determiner ("a", "the")',
-    "A": "an adjective",
-    "N": "a noun",
-    "PRO": 'a pronoun ("it")',
-    "V_TRANSITIVE": "a verb",
-    "V_TRANSITIVE_ING": "a verb in -ing",
-    "BE": '"is"',
-    "PRT": 'the rest of the verb ("up", "down")',
-    "PRT_PREPOSITION": 'the rest of the verb ("with")',
-    "ADV": "an adverb",
-    "P": "a preposition",
-    "PM": 'a motion preposition ("towards")',
-    "BY": '"by"',
-    "THEN": '"and then"',
-    "WHILE": '"while"',
-}
+_MOST_SUGGESTIONS = 4
+_LIKENESS = 0.8  # the least similarity of spelling, from 0 to 1, at which a word is suggested
+_TEACHING = "To teach a verb, give examples of it (docs/learning.md) or define it (docs/lexicons.md)"
+_EXPECTED = {"NOMINAL": "a noun", "V_ALONE": "a verb", "A_PHRASE": "an adjective", "P": "a preposition", "JOIN": '"and then"'}
 
 
-def unknown_word(pieces: list[Piece], choices: list[list[Token]], spellings: Spellings) -> InputError:
-    """Returns the error for a sentence that contains a word which the lexicon lacks."""
-    reached = {0}
-    for start, tokens in enumerate(choices):
-        reached |= {token.end for token in tokens if start in reached}
-    covered = {index for tokens in choices for token in tokens for index in range(token.start, token.end)}
-    strays = [index for index in range(len(pieces)) if index not in covered] or [max(reached)]
-    vocabulary = list(dict.fromkeys(_whole(token) for tokens in spellings.values() for token in tokens))
-    parts = {part for spelling in vocabulary for part in spelling.split()}
-
-    # In "to the lefft of", "to" fails only because of "lefft", which is the word to report.
-    strays.sort(key=lambda index: pieces[index].text in parts)
-    for index in strays:
-        construction = construction_of(pieces[index].text, spellings)
-        if construction and (index == strays[0] or pieces[index].text not in parts):
-            # A clip may have a label such as "man" or "scissors", so another clip could make this word known.
-            return UnknownWordError(*_refusal(pieces[index], construction).args)
-    piece = pieces[strays[0]]
-    if not piece.text.isalnum():
-        return InputError(f"{located(piece)} is not a word; write it out or remove it")
-    message = f"unknown word {located(piece)}; did you mean {either(_nearest(strays[0], pieces, vocabulary))}?"
-    if piece.text in ENGLISH_PREPOSITIONS:
-        tokens = [token for tokens in spellings.values() for token in tokens if token.terminal in ("P", "PM")]
-        if known := sorted({token.entry.word for token in tokens if token.entry}):
-            message += f" The prepositions are {', '.join(map(quoted, known))}."
-    return UnknownWordError(f"{message} `pysentrack words` lists every word")
+def require_meanings(draft: Draft, segments: list[Segment]) -> None:
+    """Refuses a sentence whose main verb has no meaning, or one of whose participants is not even a word."""
+    words = list(draft.meaningless)
+    if len(segments) == 1 and not segments[0].node.child("VP"):
+        # With no other verb, that of "a man who is waving" is the main one.
+        words += [verb for gap in draft.gaps for verb in gap.verbs]
+    if not words:
+        return
+    words += [leaf.token for segment in segments for leaf in segment.node.leaves() if leaf.token.role == "unknown"]
+    words = sorted({word.start: word for word in words}.values(), key=lambda word: word.start)
+    message = ". ".join(_fault(word, draft.text, draft.glossary) for word in words)
+    if any(word.terminal != "N" and word.role != "unknown" for word in words):
+        raise InputError(f"{message}. {_TEACHING}")
+    raise UnknownWordError(f"{message}. `pysentrack words` lists the words that have a meaning")
 
 
-def ungrammatical(pieces: list[Piece], failures: Sequence[tuple[tuple[Token, ...], Stuck]]) -> InputError:
-    """Returns the error for a sentence of known words, at the furthest point that any parse attempt reached."""
-
-    def reach(tokens: tuple[Token, ...], stuck: Stuck) -> int:
-        return tokens[stuck.position].start if stuck.position < len(tokens) else len(pieces)
-
-    tokens, stuck = max(failures, key=lambda failure: reach(*failure))
-    index = reach(tokens, stuck)
-    if refusal := _misused_function_word(pieces, tokens, stuck.position):
-        return refusal
-    terminals = {name for failure in failures if reach(*failure) == index for name in failure[1].expected}
-    if "V_TRANSITIVE" in terminals and "V_INTRANSITIVE" not in terminals:
-        names = _EXPECTED | {"V_TRANSITIVE": 'a passive verb ("carried")'}
-    else:
-        names = _EXPECTED | {"V_TRANSITIVE_ING": ""} if "V_TRANSITIVE" in terminals else _EXPECTED
-    expected = either([name for terminal, name in names.items() if name and terminal in terminals] or ["the end"])
-    if index == len(pieces):
-        last = f"{quoted(tokens[-1].text)} (word {pieces[-1].number})"
-        return InputError(f"the sentence stops short after {last}; expected {expected}")
-    found = located(Piece(tokens[stuck.position].text, pieces[index].number))
-    place = f"follow {quoted(tokens[stuck.position - 1].text)}" if stuck.position else "begin the sentence"
-    return InputError(f"{found} cannot {place}; expected {expected}")
+def _fault(word: Token, text: Text, glossary: Glossary) -> str:
+    place = text.located(word.start, word.end)
+    if word.role == "unknown":
+        similar = get_close_matches(word.text, sorted(glossary.single_words), _MOST_SUGGESTIONS, _LIKENESS)
+        return f"unknown word {place}" + (f"; did you mean {listed(map(quoted, similar))}?" if similar else "")
+    if not word.kinds.isdisjoint(VIEWPOINTS):
+        return f'{place} is not an object in the picture; say what is seen, as in "a car ahead of us"'
+    if word.terminal == "N":
+        return f"{place} is neither a noun of the lexicon nor a label of the clip"
+    if word.role == "object":
+        return f"{place} is a pose or an action that boxes do not show"
+    nearest = [quoted(_with_objects(entry)) for entry in _nearest_verbs(word, glossary)[:_MOST_SUGGESTIONS]]
+    return f"{place} has no meaning in this lexicon" + (f"; the nearest in sense: {listed(nearest)}" if nearest else "")
 
 
-def _misused_function_word(pieces: list[Piece], tokens: tuple[Token, ...], stuck: int) -> InputError | None:
-    """Returns an error for a known function word in an unsupported use, as in "her bag" or "a person and a dog"."""
-    terminals = [*(token.terminal for token in tokens), "", ""]
-    if stuck and tokens[stuck - 1].text == "her" and terminals[stuck] in ("A", "N"):
-        return _refusal(pieces[tokens[stuck - 1].start], POSSESSION)
-    for index, token in enumerate(tokens[: stuck + 1]):
-        if token.text != "and" or not terminals[index - 1].startswith("N"):
-            continue
-        verbless = not any(name.startswith(("V", "BE")) for name in terminals[index:stuck])
-        if verbless and terminals[index + 1] in ("D", "A", "N", "N_INDEFINITE"):
-            return _refusal(pieces[token.start], COORDINATION)
-    return None
+def _nearest_verbs(word: Token, glossary: Glossary) -> list[Entry]:
+    """The verbs that the vocabulary lists as near, and then the lexicon's other uses of the same verb."""
+    lines = thesaurus().words.get(word.lemma, []) + thesaurus().words.get(word.lemma.replace(" ", " _ ", 1), [])
+    targets = [target for line in lines if line.section in VERB_SECTIONS for target in line.target.split(", ")]
+    near = [parts[0].entry for target in targets if (parts := glossary.parts(target))]
+    stems = set(lemmas(word.text.partition(" ")[0], "verb"))
+    verbs = [entry for entry in glossary.entries if entry.category == "verb" and entry.forms]
+    same = [verb for verb in verbs if verb.forms[0].partition(" ")[0] in stems and not near and " " not in word.lemma]
+    return list(dict.fromkeys([*near, *same]))
 
 
-def _refusal(piece: Piece, construction: Construction) -> InputError:
-    # The apostrophe is gone from "can't" and "person's".
-    shown = piece._replace(text={"t": "n't", "s": "'s"}.get(piece.text, piece.text))
-    return InputError(f"{located(shown)}: {construction.name} is not supported; {construction.remedy}")
+def _with_objects(entry: Entry) -> str:
+    return entry.word.replace(" ", " X ", 1) + " Y" if len(entry.roles) == 3 else entry.word + " X" * (len(entry.roles) - 1)
 
 
-def _whole(token: Token) -> str:
-    return f"{token.text} {token.rest}".rstrip()
+def require_soundness(draft: Draft, events: list[Event], root: Node, question: Question | None) -> None:
+    """Refuses a reading whose hits could be wrong: leaving a word out is safe only where that can only add hits."""
+    is_limited = any(mention.count and mention.count.bounds.most < inf for mention in draft.mentions)
+    if gaps := [gap for gap in draft.gaps if is_limited or gap.event.is_under_negation]:
+        words = listed((quoted(word) for gap in gaps for word in draft.text.typed_words(gap.pieces)), "and")
+        reason = "the count has an upper limit" if is_limited else "it is under a negation"
+        error = UnknownWordError if any(gap.noun for gap in gaps) else InputError
+        raise error(f"{words} cannot be checked, and cannot be left out because {reason}; remove or replace it")
+    for event in events:
+        if event.parent and event.parent.is_under_negation and event.is_twin_of is not event.parent:
+            raise InputError(
+                f"{quoted(draft.typed(event.sentence))} denies two things together; "
+                'deny one plain verb, as in "did not enter the yard"'
+            )
+    if not question and not root.child("OPENER") and any(sentence.child("VP") for sentence in root.all("S")):
+        if every := next((leaf for leaf in root.leaves() if leaf.token.role == "every"), None):
+            if not any(gap.start <= every.start < gap.end for gap in draft.gaps):
+                raise InputError(
+                    f"{draft.text.located(every.start, every.end)}: what holds of all cannot be searched for; "
+                    'leave it out to find each one, or look for an exception, as in "a car that did not stop"'
+                )
 
 
-def _nearest(index: int, pieces: list[Piece], vocabulary: list[str]) -> list[str]:
-    """Suggests known words that are spelt like an unknown one.
+def unparsed(text: Text, choices: Choices, ranking: Ranking, glossary: Glossary) -> InputError:
+    """Returns the error for a sentence that has no parse."""
+    covered = {index for own in choices for token in own for index in range(token.start, token.end)}
+    faults = []
+    for index, piece in enumerate(text.pieces):
+        if piece.text in UNSUPPORTED and (index not in covered or (index and piece.text in ("if", "whether"))):
+            faults.append(f"{text.located(index, index + 1)} is not supported: {UNSUPPORTED[piece.text]}")
+        elif not piece.text.isalnum() and index not in covered:
+            faults.append(f"{text.located(index, index + 1)} is not a word; write it out or remove it")
+    if not faults:
+        faults.append(_ungrammatical(text, ranking))
+    unknown = {token.start: token for own in choices for token in own if token.role == "unknown"}
+    faults += [_fault(token, text, glossary) for token in unknown.values()]
+    return (UnknownWordError if unknown else InputError)(". ".join(faults))
 
-    Each known spelling is compared with the word alone, and with each run of equally many words around it.
-    """
-    words = [piece.text for piece in pieces]
 
-    def likeness(spelling: str) -> float:
-        size = spelling.count(" ") + 1
-        starts = range(max(index - size + 1, 0), index + 1)
-        stretches = {words[index], *(" ".join(words[start : start + size]) for start in starts)}
-        ratio = max(SequenceMatcher(None, stretch, spelling).ratio() for stretch in stretches)
-        return ratio + (words[index] in spelling.split())
-
-    scores = {spelling: likeness(spelling) for spelling in vocabulary if spelling != words[index]}
-    ranked = sorted(scores, key=lambda spelling: -scores[spelling])[:_SUGGESTIONS]
-    return [quoted(spelling) for spelling in ranked if scores[spelling] >= 0.85 * scores[ranked[0]]]
+def _ungrammatical(text: Text, ranking: Ranking) -> str:
+    if ranking.is_exhausted:
+        return "the sentence can be taken in too many ways; use a shorter one"
+    position, terminals = ranking.obstacle()
+    expected = listed([name for terminal, name in _EXPECTED.items() if terminal in terminals] or ["the end"])
+    if position == len(text.pieces):
+        return f"the sentence stops short after {text.located(position - 1, position)}; expected {expected}"
+    place = f"follow {quoted(text.typed(position - 1, position))}" if position else "begin the sentence"
+    return f"{text.located(position, position + 1)} cannot {place}; expected {expected}"

@@ -1,78 +1,166 @@
-"""Turns one parse into its readings, by combining argument linking, roles, coreference and clause timing."""
+"""Turns one parse into its readings, by combining argument linking, clause timing, coreference and roles."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice, product
+from math import inf
 
-from pysentrack.language.clauses import Clauses, check_verbs, find_clauses, supply_unsaid
+from pysentrack.errors import InputError
+from pysentrack.language import diagnosis
+from pysentrack.language.alternatives import alternatives
+from pysentrack.language.clauses import ordered, segments_of
 from pysentrack.language.coreference import Individual, Resolved, resolve
-from pysentrack.language.function_words import PEOPLE
-from pysentrack.language.government import NOUNS, Node, governor
-from pysentrack.language.linking import Link, assign_roles, link
-from pysentrack.language.reading import Clause, LinkedWord, Reading, Referent
-from pysentrack.vocabulary import Entry, Role
+from pysentrack.language.draft import Draft, Event, Fact, Mention, MisparseError
+from pysentrack.language.function_words import DEFINITE, POSSESSIVES
+from pysentrack.language.glossary import Glossary
+from pysentrack.language.government import Node
+from pysentrack.language.linking import link
+from pysentrack.language.messages import listed, quoted
+from pysentrack.language.reading import Clause, LinkedWord, Omission, Question, Reading, Referent
+from pysentrack.language.text import Text
+from pysentrack.vocabulary import ROLES, Role, shared_role
 
 MAX_TIMINGS = 16
-# The penalty for an inanimate actor. It ranks "(a person near the door) carrying a bag" above "a person near (the door
-# carrying a bag)".
-_INANIMATE_ACTOR = 8
+_UNEVEN_LIST = 8  # a penalty
+_UNCHECKED_WORD = 1000  # a penalty above all others: in "in a hat near a car", it is the wearer who is near the car
+_QUESTIONS: tuple[Question, ...] = ("how many", "how long", "when", "who", "whether")
 
 
-def interpret(root: Node, someone: Entry | None) -> Iterator[tuple[int, Reading]]:
-    """Yields (penalty, reading) pairs. A higher penalty means a less likely reading."""
-    check_verbs(root)
-    supply_unsaid(root, someone)
-    clauses = find_clauses(root)
-    leaves = root.leaves()
-    nouns = [leaf for leaf in leaves if leaf.label in NOUNS]
-    links = link(leaves, clauses.clause_of)
-    roles = assign_roles(nouns, links, clauses.clause_of)
-    oddness = _INANIMATE_ACTOR * sum(map(_is_participle_of_a_thing, leaves))
-    tree = root.tree()
+def interpret(root: Node, text: Text, glossary: Glossary, *, uses_vocabulary: bool) -> list[tuple[int, Reading]]:
+    """Returns (penalty, reading) pairs. A higher penalty means a less likely reading."""
+    tree, question, oddness = root.tree(), _question(root), _oddness_of_lists(root)
+    first, *others = (
+        _readings(choice, Draft(text, glossary, uses_vocabulary=uses_vocabulary), question)
+        for choice in alternatives(root)
+    )
+    choices = tuple(replace(next(readings)[1], tree=tree) for readings in others)
+    found = [(oddness + penalty, replace(reading, tree=tree, alternatives=choices)) for penalty, reading in first]
+    counts = [one.count for choice in (found[0][1], *choices) for one in choice.participants if one.count]
+    if choices and any(count.bounds != (1, inf) for count in counts):
+        raise InputError('a count cannot be shared between the choices of "or"; ask about each choice by itself')
+    return found
 
-    for unlikelihood, individuals in resolve(nouns, links, clauses.clause_of):
-        everyone = list(dict.fromkeys(individuals.values()))
-        participants = tuple(
-            Referent(
-                one.entry.word,
-                _role(one, individuals, roles),
-                tuple(map(everyone.index, one.distinct_from)),
-                one.is_definite,
+
+def _oddness_of_lists(root: Node) -> int:
+    """A list most likely joins like with like: in "a person with a bag or a suitcase", the bag and the suitcase."""
+    lists = {leaf.parent for leaf in root.leaves() if leaf.parent and leaf.parent.label == "NPS"}
+    for phrase in lists:
+        first, *_, last = phrase.all("NP")
+        if phrase.parent and phrase.parent.children[-1] is phrase and phrase.parent.label == "S":
+            if last.child("VP") and not first.child("VP"):
+                raise MisparseError("the last verb must be said of the whole list; write a clause for each noun")
+    return _UNEVEN_LIST * sum(any(one.child("PP", "VP") for one in phrase.children[:-1]) for phrase in lists)
+
+
+def _question(root: Node) -> Question | None:
+    roles = {leaf.token.role for leaf in root.leaves() if leaf.label in ("OPENER", "D", "N")}
+    if (sentence := root.child("S")) and sentence.child("AUX", "BE"):
+        roles.add("whether")
+    return next((question for question in _QUESTIONS if question in roles), None)
+
+
+def _readings(root: Node, draft: Draft, question: Question | None) -> Iterator[tuple[int, Reading]]:
+    segments = segments_of(root)
+    link(draft, segments)
+    diagnosis.require_meanings(draft, segments)
+    events = ordered(draft, segments)
+    diagnosis.require_soundness(draft, events, root, question)
+    roles = _roles(draft)
+    for unlikelihood, individuals in resolve(draft):
+        index = {one: number for number, one in enumerate(dict.fromkeys(individuals.values()))}
+        participants = tuple(_referent(one, individuals, index, roles, events) for one in index)
+        words = _words(draft, events, individuals, index)
+        places = {item: number for number, item in enumerate(words)}
+        heads = [places[event.head or individuals[_subject_of(event)].mention] for event in events]
+        omissions = _omissions(draft, {mention: index[one] for mention, one in individuals.items()})
+        for choice in islice(product(*(enumerate(event.timings) for event in events)), MAX_TIMINGS):
+            timings = dict(zip(events, (timing for _, timing in choice), strict=True))
+            clauses = tuple(
+                Clause(
+                    head,
+                    timings[event.is_twin_of if event.negated and event.is_twin_of in timings else event],
+                    *(event.describes_noun, event.negated, event.duration, event.delay, event.aspect),
+                )
+                for head, event in zip(heads, events, strict=True)
             )
-            for one in everyone
-        )
-        words = _words(leaves, links, individuals, clauses)
-        heads = [list(words).index(head) for head in clauses.heads]
-        for choice in islice(product(*map(enumerate, clauses.timings)), MAX_TIMINGS):
-            timed = tuple(map(Clause, heads, (timing for _, timing in choice), map(_is_within_a_noun, clauses.heads)))
-            reading = Reading(participants, tuple(words.values()), timed, tree)
-            yield oddness + unlikelihood + sum(rank for rank, _ in choice), reading
+            reading = Reading(participants, tuple(words.values()), clauses, omissions=omissions, interval=draft.interval)
+            reading = replace(reading, question=question or ("how many" if draft.interval else None))
+            lost = _UNCHECKED_WORD * sum(gap.weight for gap in draft.gaps)
+            yield lost + draft.oddness + unlikelihood + sum(rank for rank, _ in choice), reading
 
 
-def _words(leaves: list[Node], links: list[Link], individuals: Resolved, clauses: Clauses) -> dict[Node, LinkedWord]:
+def _subject_of(event: Event) -> Mention:
+    assert event.subject is not None
+    return event.subject
+
+
+def _referent(
+    one: Individual, individuals: Resolved, index: dict[Individual, int], roles: dict[Mention, Role], events: list[Event]
+) -> Referent:
+    # Its role is its first other than "referent" (a landmark), or "referent" if it has no other.
+    played = (roles[mention] for mention, individual in individuals.items() if individual is one)
+    role = next((role for role in played if role != "referent"), "referent")
+    count = one.mention.count
+    if count and count.within is None and all(event.is_ongoing for event in events if not event.describes_noun):
+        count = replace(count, within=0)
+    is_definite = one.mention.determiner in (*DEFINITE, *POSSESSIVES)
+    distinct_from = tuple(index[other] for other in one.distinct_from)
+    return Referent(one.entry.word, role, distinct_from, is_definite=is_definite, count=count)
+
+
+def _words(
+    draft: Draft, events: list[Event], individuals: Resolved, index: dict[Individual, int]
+) -> dict[Fact | Mention, LinkedWord]:
     """Returns the linked words in sentence order. A second mention, such as "the red bag" again, adds no words."""
-    index = {one: number for number, one in enumerate(dict.fromkeys(individuals.values()))}
-    words = {}
+    clause_of = {event: number for number, event in enumerate(events)}
+    words: dict[Fact | Mention, LinkedWord] = {}
     for one, number in index.items():
-        uses = [clause for _, _, arguments, clause in links if one.noun in arguments]
-        words[one.noun] = LinkedWord(one.entry, (number,), min([clauses.clause_of[one.noun], *uses]))
-    for word, entry, arguments, clause in links:
-        if not any(individuals[noun].noun is not noun for noun in word.siblings("N")):
-            words[word] = LinkedWord(entry, tuple(index[individuals[noun]] for noun in arguments), clause)
-    return {leaf: words[leaf] for leaf in leaves if leaf in words}
+        mention = one.mention
+        uses = [clause_of[fact.event] for fact in draft.facts if any(individuals[other] is one for other in fact.arguments)]
+        typed = draft.typed(mention.node) if mention.node else ""
+        words[mention] = LinkedWord(one.entry, (number,), min([clause_of[mention.event], *uses]), typed=typed)
+    for fact in draft.facts:
+        first = fact.arguments[0]
+        if not (fact.describes_noun and first.entry and len(fact.arguments) == 1 and individuals[first].mention is not first):
+            arguments = tuple(index[individuals[mention]] for mention in fact.arguments)
+            words[fact] = LinkedWord(fact.entry, arguments, clause_of[fact.event], fact.amount, fact.typed)
+    return {item: words[item] for item in sorted(words, key=lambda item: item.position)}
 
 
-def _role(one: Individual, individuals: Resolved, roles: dict[Node, Role]) -> Role:
-    """Returns a participant's first role other than "referent" (a landmark), or "referent" if it has no other."""
-    played = (roles[noun] for noun, individual in individuals.items() if individual is one)
-    return next((role for role in played if role != "referent"), "referent")
+def _omissions(draft: Draft, participant_of: dict[Mention, int]) -> tuple[Omission, ...]:
+    return tuple(
+        Omission(
+            draft.text.typed_words(gap.pieces),
+            draft.text.typed(gap.start, gap.end),
+            gap.kind,
+            participant_of[gap.mention] if gap.mention else None,
+            gap.noun,
+        )
+        for gap in sorted(draft.gaps, key=lambda gap: gap.start)
+    )
 
 
-def _is_within_a_noun(head: Node) -> bool:
-    return head.label == "V" and any(phrase.label == "NP" for phrase in head.ancestors())
+def _roles(draft: Draft) -> dict[Mention, Role]:
+    """Gives each mention a role that all the words applied to it allow. Each clause is treated separately."""
+    demands: dict[tuple[Mention, Event], list[tuple[str, tuple[Role, ...]]]] = {
+        (mention, mention.event): [(mention.token.text, mention.entry.roles[0])] if mention.entry else []
+        for mention in draft.mentions
+    }
+    for fact in draft.facts:
+        for mention, allowed in zip(fact.arguments, fact.entry.roles, strict=True):
+            demands.setdefault((mention, fact.event), []).append((fact.typed, allowed))
 
-
-def _is_participle_of_a_thing(word: Node) -> bool:
-    noun = governor(word) if word.token.terminal.endswith("_ING") else None
-    if noun is None or noun.token.entry is None:
-        return False
-    return word.parent in noun.siblings("VP") and noun.token.entry.word not in PEOPLE
+    roles: dict[Mention, Role] = {}
+    for (mention, _), made in demands.items():
+        if not (role := shared_role([allowed for _, allowed in made])):
+            wants = (
+                f"{quoted(word)} needs it to be the {listed(allowed)}"
+                for word, allowed in made
+                if set(allowed) != set(ROLES)
+            )
+            raise InputError(
+                f"no role fits {quoted(mention.token.text)}: {', but '.join(wants)}; "
+                "drop one of these words, or give each a clause of its own"
+            )
+        roles.setdefault(mention, role)
+    return roles

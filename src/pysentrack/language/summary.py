@@ -1,5 +1,6 @@
 """Says in one plain line how a sentence was understood. The line is made from the reading, not from the typed text."""
 
+import re
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -37,7 +38,7 @@ class _Wording:
         self._told: set[int] = set()
 
     def sentence(self) -> str:
-        clauses, text = self._reading.clauses, ""
+        clauses, text, lone = self._reading.clauses, "", None
         for number in sorted(range(len(clauses)), key=lambda number: clauses[number].describes_noun):
             if number not in self._told:
                 self._told.add(number)
@@ -49,12 +50,27 @@ class _Wording:
                     timed = clauses[number] if clauses[number].joined_by in ("then", None) else timed
                 join = (_NEGATED_JOINS if clause.negated else _JOINS)[timed.joined_by or "while"] if text else ""
                 delay = f"{_seconds(timed.delay)} later " if timed.delay else ""
-                text += join + delay + self._clause(clause)
+                head = self._reading.words[clause.head]
+                if clause.negated and lone == head.arguments[0]:
+                    # "A car never stopped" has a clause for the car, and another for stopping.
+                    text += self._clause(clause, "")
+                else:
+                    text += join + delay + self._clause(clause)
+                lone = head.arguments[0] if head.entry.category == "noun" and not join else None
         left = [word for number, word in enumerate(self._reading.words) if self._is_unsaid(number)]
         return text + "".join(f", with {self._name(word.arguments[0])} {self._phrase(word)}" for word in left)
 
     def _is_unsaid(self, number: int) -> bool:
         return number not in self._said and self._reading.words[number].entry.category != "noun"
+
+    def _is_of_action(self, number: int) -> bool:
+        """Whether a word says how or where something is done, and does not describe a noun."""
+        words = self._reading.words
+        word, head = words[number], self._reading.clauses[words[number].clause].head
+        if word.entry.category in ("adverb", "motion preposition"):
+            return True
+        is_named = any(one.entry.category == "noun" and one.arguments == word.arguments[:1] for one in words[:head])
+        return number > head and is_named and word.arguments[0] == words[head].arguments[0]
 
     def _clause(self, clause: "Clause", subject: str | None = None) -> str:
         words = self._reading.words
@@ -62,13 +78,16 @@ class _Wording:
         modifiers = [
             number
             for number, word in enumerate(words)
-            if self._is_unsaid(number) and self._reading.clauses[word.clause] is clause and _is_of_action(word, head)
-            if number > clause.head or word.entry.category == "adverb"
+            if self._is_unsaid(number) and self._reading.clauses[word.clause] is clause and self._is_of_action(number)
         ]
         self._said.update(modifiers)
+        is_new = head.arguments[0] not in self._named
         said = [self._name(head.arguments[0]) if subject is None else subject]
+        is_denied = clause.negated and not (is_new and subject is None)
+        if clause.negated and not is_denied:
+            said[0] = "no " + re.sub(r"^an? ", "", said[0].replace("someone", "one").replace("something", "thing"))
         if head.entry.category != "noun":
-            said.append(self._phrase(head, _predicate(clause, head)))
+            said.append(self._phrase(head, _predicate(clause, head, is_denied=is_denied)))
         said += [self._phrase(words[number]) for number in modifiers]
         return " ".join([*said, *([f"for {_seconds(clause.duration)}"] if clause.duration else [])])
 
@@ -96,7 +115,7 @@ class _Wording:
             return f"the {ordinal}{noun}"
         self._named.add(index)
         own = [number for number, word in enumerate(words) if word.arguments[0] == index and self._is_unsaid(number)]
-        own = [number for number in own if words[number].entry.category in ("adjective", "preposition")]
+        own = [number for number in own if not self._is_of_action(number)]
         self._said.update(own)
         before = [words[n].word for n in own if words[n].entry.category == "adjective" and " " not in words[n].word]
         after = [self._phrase(words[number]) for number in own if words[number].word not in before]
@@ -109,25 +128,20 @@ class _Wording:
             head = self._reading.words[clause.head]
             if clause.describes_noun and number not in self._told and index in head.arguments:
                 self._told.add(number)
-                texts.append(f"[{self._clause(clause, 'that' if head.arguments[0] == index else None)}]")
+                text = self._clause(clause, "that" if head.arguments[0] == index else None)
+                texts.append(f"[{text.replace('that is with', 'with').replace('that is never with', 'without')}]")
         return texts
 
 
-def _is_of_action(word: "LinkedWord", head: "LinkedWord") -> bool:
-    if word.entry.category in ("adverb", "motion preposition"):
-        return True
-    return head.entry.category != "noun" and word.arguments[0] == head.arguments[0]
-
-
-def _predicate(clause: "Clause", head: "LinkedWord") -> str:
+def _predicate(clause: "Clause", head: "LinkedWord", *, is_denied: bool) -> str:
     never = clause.joined_by == "ever"
     if head.entry.category != "verb":
-        return f"is {('never ' if never else 'not ') * clause.negated}{head.word}"
+        return f"is {('never ' if never else 'not ') * is_denied}{head.word}"
     forms = head.entry.forms
     ongoing = forms[2] if len(forms) > 2 else head.word
     if clause.aspect:
-        return f"{'never ' * clause.negated}{'started' if clause.aspect == 'start' else 'stopped'} {ongoing}"
-    if clause.negated:
+        return f"{'never ' * is_denied}{'started' if clause.aspect == 'start' else 'stopped'} {ongoing}"
+    if is_denied:
         return f"is not {ongoing}" if clause.joined_by == "while" and len(forms) > 2 else f"never {head.word}"
     return head.word
 
@@ -136,7 +150,7 @@ def _introduced(noun: str, adjectives: list[str], count: "Count | None", *, is_a
     if count:
         number = "no" if count.bounds.most == 0 else _range(count.bounds)
         ending = "es" if noun.endswith(("s", "x", "ch", "sh")) else "s"
-        plural = _PLURALS.get(noun, noun + ending)
+        plural = noun.removeprefix("some") if number == "no" else _PLURALS.get(noun, noun + ending)
         timing = "" if count.within is None else f" within {count.within:g} s" if count.within else " at once"
         group = "a group of " if count.is_group else ""
         return f"{group}{' '.join([number, *adjectives, plural])}{'' if group or number == 'no' else timing}"

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from pysentrack.clip import Clip
-from pysentrack.errors import InputError
+from pysentrack.errors import InputError, UnknownWordError
 from pysentrack.formats.table import Column, read_table
 from pysentrack.grounding.query import beyond_a_conjunction, checked
 from pysentrack.language import Reading, read

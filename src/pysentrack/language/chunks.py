@@ -1,0 +1,242 @@
+"""Joins the runs of words that have no ambiguous structure into chunks, which are the grammar's terminals.
+
+"Two big red cars" is one chunk and "did not start running" is another. Earley's parser takes time for each terminal,
+so this makes a typical sentence half as long.
+"""
+
+from collections.abc import Iterator
+
+from pysentrack.language.function_words import LIGHT_VERBS
+from pysentrack.language.tokens import LEXICON_COST, Choices, Token, starting_at
+
+_LONGEST = 10  # tokens in a chunk
+_COMPOUND_COST = 5  # for a noun that describes another, as in "delivery van"
+_PARTICIPLE_COST = 3  # for a verb that describes the noun after it, as in "a moving car"
+_ODD_COST = 6  # for bad agreement, and for other English that is forgiven
+_MISTAKEN_VERB_COST = 15  # for a compound that looks like a subject and its verb, as in "man waves"
+_ASPECT_GAIN = 3  # so that "stopped running" is not "stopped, running"
+
+_VERBS = ("V_ALONE", "V_OBJECT", "V_SPLIT")
+_ADJECTIVES = ("A", "DEGREE")
+_WEARS = ("in", "wear", "wears", "wore", "wearing")
+_UNCHANGED_IN_THE_PAST = ("put", "set", "hit", "cut", "let", "run", "shut")
+_AS_THEY_ARE = (
+    *("", "P", "PM", "P_OF", "BY", "TO", "REL", "AND", "OR", "NOT"),
+    *("ADV", "ADV_PHRASE", "A_PHRASE", "TIME", "PRT", "PRT_PREPOSITION"),
+)
+
+Run = tuple[Token, ...]
+
+
+def chunked(choices: Choices) -> Choices:
+    """For each piece, the chunks that can begin there. Of those that differ only inside, the cheapest is kept."""
+    asks = any(token.role in ("who", "how many") or token.terminal == "REL" for own in choices for token in own)
+    chunks: Choices = []
+    for start, own in enumerate(choices):
+        found = [*_nominals(choices, start), *_verb_groups(choices, start, may_be_gapped=asks), *_states(choices, start)]
+        found += [*_sequences(choices, start, "JOIN", "AND"), *_auxiliaries(choices, start)]
+        if not start:
+            found += _sequences(choices, start, "OPENER", "")
+        best: dict[object, Token] = {}
+        for chunk in sorted(found, key=lambda chunk: chunk.cost):
+            last = chunk.words[-1]
+            best.setdefault((chunk.terminal, chunk.end, chunk.form, last.start, last.senses, last.role, last.rest), chunk)
+        chunks.append([*best.values(), *(token for token in own if token.terminal in _AS_THEY_ARE)])
+    return chunks
+
+
+def _chunk(terminal: str, run: Run, extra: int = 0) -> Token:
+    cost = sum(token.cost for token in run) + extra
+    return run[-1]._replace(terminal=terminal, start=run[0].start, cost=cost, words=run)
+
+
+def _sequences(choices: Choices, start: int, terminal: str, filler: str) -> Iterator[Token]:
+    """Runs of one terminal, such as "and then 5 s later" or "can you show me when"."""
+    runs: list[Run] = [()]
+    for run in runs:
+        for token in starting_at(choices, run[-1].end if run else start, terminal, filler, ""):
+            # In "while by the door" the second word is no conjunction.
+            follows_join = terminal == "JOIN" and any(one.terminal == terminal and one.role != "then" for one in run)
+            if len(run) < 4 and (run or token.terminal) and not (follows_join and token.terminal == terminal):
+                runs.append((*run, token))
+    for run in runs[1:]:
+        words = tuple(token for token in run if token.terminal)
+        if run[-1].terminal == terminal:
+            yield _chunk(terminal, words)._replace(start=start, cost=sum(token.cost for token in run))
+        elif terminal == "JOIN" and len(words) > 1 and all(token.terminal == filler for token in words):
+            yield _chunk(filler, words)._replace(end=run[-1].end)
+
+
+def _auxiliaries(choices: Choices, start: int) -> Iterator[Token]:
+    """The verb that comes before the subject in a question."""
+    for token in starting_at(choices, start, "AUX", "BE"):
+        if not token.role and " " not in token.text:
+            yield _chunk("AUX", (token,))
+
+
+def _nominals(choices: Choices, start: int) -> Iterator[Token]:
+    """Each noun with the determiners, counts, adjectives, participles and nouns before it."""
+    before = {token.text for token in choices[start - 1]} if start else set()
+    for token in starting_at(choices, start, "PRO"):
+        yield _chunk("NOMINAL", (token,))
+    for token in starting_at(choices, start, "N_INDEFINITE"):
+        for run in ((token,), *((token, other) for other in starting_at(choices, token.end, "ELSE"))):
+            for adjectives in ((), *_adjective_runs(choices, run[-1].end)):
+                yield _chunk("NOMINAL", (*run, *adjectives))
+
+    prefixes: dict[tuple[int, str], tuple[int, Run]] = {(start, ""): (0, ())}
+    for position in range(start, min(start + 2 * _LONGEST, len(choices))):
+        for cost, run in [prefix for (end, _), prefix in prefixes.items() if end == position]:
+            for token in choices[position]:
+                if token.terminal in ("N", "N_ONE") and not (run and run[-1].terminal in ("AND", "OR", "", "DEGREE")):
+                    extra = _head_cost(run, token, choices, follows_and="and" in before)
+                    yield _chunk("NOMINAL", _words((*run, token)), 0)._replace(cost=cost + token.cost + extra)
+                elif token.terminal == "A" and before.intersection(_WEARS) and all(one.terminal != "D" for one in run):
+                    # In "a person in black" the clothes go unsaid.
+                    clothes = Token("N", "(clothes)", token.end, token.end, 0, lemma="clothing")
+                    clothes = clothes._replace(kinds=frozenset(["clothing", "@worn"]))
+                    if not any(one.terminal == "A_NOUN" for one in run):
+                        yield _chunk("NOMINAL", _words((*run, token, clothes)))._replace(cost=cost + token.cost + 4)
+                if len(run) < _LONGEST and (step := _premodifier(run, token, choices)):
+                    key, longer = (token.end, step.terminal + "#" * any(one.terminal == "COUNT" for one in run)), (cost + step.cost, (*run, step))
+                    if key not in prefixes or longer[0] < prefixes[key][0]:
+                        prefixes[key] = longer
+
+
+def _words(run: Run) -> Run:
+    return tuple(token for token in run if token.terminal)
+
+
+def _premodifier(run: Run, token: Token, choices: Choices) -> Token | None:
+    """The token as the next word before a noun, or None if it cannot be that."""
+    last, terminal = run[-1].terminal if run else "", token.terminal
+    if run and last in ("AND", "OR", "", "DEGREE"):
+        return token if terminal in _ADJECTIVES or (terminal in ("AND", "OR") and not last) else None
+    if terminal == "D":
+        is_allowed = last in ("", "D", "COUNT")
+        return token._replace(cost=token.cost + _ODD_COST * (last == "D" and run[-1].role != "every")) if is_allowed else None
+    if terminal == "COUNT":
+        # "A four door sedan" has no count.
+        is_single = any(one.text in ("a", "an") for one in run) and token.role != "group"
+        return None if is_single or any(one.terminal in ("COUNT", "A_NOUN") for one in run) else token
+    if terminal in ("AND", "OR", ""):
+        return token if last == "A" and token.text != "." else None
+    if terminal == "GENITIVE":
+        return token if last == "N_OWNER" else None
+    if last == "N_OWNER":
+        return None
+    if terminal == "N":
+        if any(starting_at(choices, token.end, "GENITIVE")):
+            return token._replace(terminal="N_OWNER")
+        return token._replace(terminal="A_NOUN", cost=token.cost + _COMPOUND_COST + _ODD_COST * (token.form == "plural"))
+    if terminal in ("V_ALONE", "V_OBJECT") and token.form in ("ing", "past") and " " not in token.text:
+        # After a noun, a participle is a verb: "a man carrying bags".
+        if last != "A_NOUN" and (token.form == "ing" or token.text.endswith(("ed", "en", "nt"))):
+            is_odd = terminal == "V_OBJECT" and token.form == "ing"
+            form = "passive" if terminal == "V_OBJECT" and token.form == "past" else token.form
+            return token._replace(terminal="A_VERB", form=form, cost=token.cost + _PARTICIPLE_COST + _ODD_COST * is_odd)
+    if terminal in _ADJECTIVES:
+        return token._replace(cost=token.cost + _ODD_COST * (last == "A_NOUN"))
+    return None
+
+
+def _head_cost(run: Run, noun: Token, choices: Choices, *, follows_and: bool) -> int:
+    """How unlikely it is that this noun ends the chunk, and is not rather the sentence's verb."""
+    cost = _ODD_COST * (noun.form == "plural" and any(one.text in ("a", "an") for one in run[:1]))
+    if any(one.terminal == "COUNT" for one in run):
+        # In "a grey four door sedan" the number counts the doors.
+        cost = _MISTAKEN_VERB_COST * (noun.form != "plural" and run[-1].terminal == "A_NOUN")
+    if any(token.end == noun.end for token in starting_at(choices, noun.start, "V_ALONE", "V_OBJECT")):
+        if run and run[-1].terminal == "A_NOUN" and "@mover" in run[-1].kinds:
+            cost += _MISTAKEN_VERB_COST * (noun.text.endswith(("s", "ing", "ed")) or run[-1].form == "plural")
+        elif not run and follows_and and noun.cost > LEXICON_COST:
+            cost += 2 * _ODD_COST
+    return cost
+
+
+def _adjective_runs(choices: Choices, start: int) -> Iterator[Run]:
+    runs: dict[tuple[int, str], Run] = {(start, ""): ()}
+    for position in range(start, min(start + _LONGEST, len(choices))):
+        for run in [run for (end, _), run in runs.items() if end == position]:
+            conjunctions = ("AND", "OR") if run and run[-1].terminal == "A" else ()
+            for token in starting_at(choices, position, *_ADJECTIVES, *conjunctions):
+                runs.setdefault((token.end, token.terminal), (*run, token))
+    return (run for (_, terminal), run in runs.items() if terminal == "A")
+
+
+def _states(choices: Choices, start: int) -> Iterator[Token]:
+    """Adjectives that follow "is", a noun or a verb."""
+    return (_chunk("A_PHRASE", run) for run in _adjective_runs(choices, start))
+
+
+def _verb_groups(choices: Choices, start: int, *, may_be_gapped: bool) -> Iterator[Token]:
+    """Each verb with the auxiliaries, "not", adverbs and "starts" or "keeps" before it."""
+    runs: dict[tuple[int, frozenset[str]], Run] = {(start, frozenset()): ()}
+    for position in range(start, min(start + _LONGEST, len(choices))):
+        for run in [run for (end, _), run in runs.items() if end == position]:
+            seen = {token.terminal for token in run}
+            if "BE" in seen or (seen - {"ADV", ""} == {"NOT"}):
+                if not seen & {"ASPECT"} and run[-1].terminal:
+                    yield _chunk("BE" if _is_finite(run) else "BE_ING", _words(run))
+            for token in choices[position]:
+                if token.terminal in _VERBS:
+                    yield from _verb_group(run, token, may_be_gapped=may_be_gapped)
+                    for action, adverbs in _actions(choices, token):
+                        yield from _verb_group((*run, *adverbs), action, may_be_gapped=False)
+                elif _may_precede_verb(run, token):
+                    marks = frozenset(f"{one.terminal} {one.role}" for one in (*run, token) if one.terminal != "ADV")
+                    known = runs.setdefault((token.end, marks), (*run, token))
+                    if _chunk("", (*run, token)).cost < _chunk("", known).cost:
+                        runs[token.end, marks] = (*run, token)
+
+
+def _may_precede_verb(run: Run, token: Token) -> bool:
+    seen = [one.terminal for one in run]
+    if "ASPECT" in seen:
+        return token.terminal == "ADV" or (token.terminal == "TO" and seen[-1] == "ASPECT" and run[-1].role != "end")
+    if token.terminal == "NOT":
+        return "NOT" not in seen
+    return token.terminal in ("AUX", "BE", "ADV", "ASPECT") or (bool(run) and not token.terminal)
+
+
+def _is_finite(run: Run) -> bool:
+    """Whether the words before a verb give it a tense, so that it is no participle."""
+    return any(
+        token.terminal == "AUX"
+        or token.role == "finite"
+        or (token.terminal in ("BE", "ASPECT") and not token.text.endswith("ing"))
+        for token in run
+    )
+
+
+def _actions(choices: Choices, verb: Token) -> Iterator[tuple[Token, Run]]:
+    """Reads "made a sharp left turn" as the verb "turned left" and an adverb."""
+    if verb.lemma in LIGHT_VERBS or (verb.entry and verb.entry.word == "took" and " " not in verb.text):
+        for start in (verb.end, *(token.end for token in starting_at(choices, verb.end, "D"))):
+            for run in ((), *_adjective_runs(choices, start)) if verb.terminal == "V_OBJECT" else ():
+                for noun in starting_at(choices, run[-1].end if run else start, "ACTION"):
+                    adverbs = tuple(token._replace(terminal="ADV", senses=()) for token in run if token.terminal == "A")
+                    light = verb._replace(terminal="LIGHT", end=start, cost=0)
+                    yield noun._replace(terminal="V_ALONE", form=verb.form), (light, *adverbs)
+
+
+def _verb_group(run: Run, verb: Token, *, may_be_gapped: bool) -> Iterator[Token]:
+    seen, is_finite, words = {token.terminal for token in run}, _is_finite(run), _words(run)
+    extra = 0
+    if "ASPECT" in seen:
+        if verb.form != ("base" if "TO" in seen else "ing") and not ("TO" in seen and verb.form == "past"):
+            return
+        extra = -_ASPECT_GAIN - LEXICON_COST * ("TO" in seen)
+    elif verb.form == "ing":
+        if any(token.role == "gets" for token in run):
+            extra = _ODD_COST
+    else:
+        is_past = verb.form == "past" or verb.text.partition(" ")[0] in _UNCHANGED_IN_THE_PAST
+        if verb.terminal == "V_OBJECT" and is_past and ("BE" in seen or not is_finite):
+            yield _chunk("V_ALONE" if is_finite else "V_ALONE_ING", (*words, verb._replace(form="passive")))
+        if "BE" in seen and is_past and verb.terminal != "V_ALONE":
+            return
+        extra, is_finite = _ODD_COST * ("BE" in seen), True
+    yield _chunk(verb.terminal + "_ING" * (not is_finite), (*words, verb), extra)
+    if may_be_gapped and verb.terminal == "V_OBJECT":
+        yield _chunk("V_GAPPED", (*words, verb), extra + _PARTICIPLE_COST)

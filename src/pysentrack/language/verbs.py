@@ -1,0 +1,162 @@
+"""Links a verb to its subject and its objects, and records its negation and its aspect."""
+
+from typing import NamedTuple
+
+from pysentrack.language import nouns
+from pysentrack.language.draft import Draft, Event, Mention, MisparseError
+from pysentrack.language.function_words import PEOPLE
+from pysentrack.language.government import NOUN_PHRASES, Node, governed, governor
+from pysentrack.language.messages import quoted
+from pysentrack.language.reading import Bounds
+from pysentrack.language.tokens import Part
+
+KEEPS = Bounds(2)  # seconds for which "keeps running" must last
+# The penalty for an inanimate actor. It ranks "(a person near the door) carrying a bag" above "a person near (the door
+# carrying a bag)".
+_INANIMATE_ACTOR = 8
+_WEARS = ("wear", "wore", "dress in", "have", "have on", "have _ on", "sport")
+
+
+class Use(NamedTuple):
+    """What a verb checks with the objects that it has."""
+
+    parts: tuple[Part, ...]
+    objects: list[Node]
+    dropped: Node | None = None
+    """An object that is no participant, because it is the picture or a place that has no zone."""
+
+
+def use_of(draft: Draft, phrase: Node, kinds: frozenset[str]) -> Use | None:
+    """Returns what a verb phrase checks of a subject of these kinds, or None if it has no meaning."""
+    verb, objects, glossary = phrase.child("V"), governed(phrase), draft.glossary
+    if verb is None or (objects and verb.token.lemma in _WEARS and nouns.is_worn(objects[0])):
+        return Use((), objects)
+    parts = verb.token.sense(kinds).parts
+    if not parts:
+        return None
+    word = parts[0].entry.word
+    if not objects:
+        is_relative = phrase.parent is not None and phrase.parent.label == "RELATIVE"
+        contexts = {
+            "@motor": draft.uses_vocabulary and "@motor" in kinds,
+            "@lasting": verb.token.form == "past" and phrase.child("BE") is not None,
+            "@describing": verb.token.form == "ing" and is_relative,
+        }
+        for section in (section for section, applies in contexts.items() if applies):
+            if len(parts[0].entry.roles) == 1 and (rewritten := glossary.rewrite(section, word)):
+                return Use((*rewritten.parts, *parts[1:]), [])
+        return None if verb.token.role == "mutual" and "@plural" not in kinds else Use(parts, [])
+    noun = objects[0]
+    if nouns.is_checkable(noun) or len(objects) > 1:
+        return Use(parts, objects)
+    if not noun.token.kinds.isdisjoint(("@body", "@abstract")):
+        return None
+    is_place = not noun.token.kinds.isdisjoint(("@place", *nouns.VIEWPOINTS))
+    for section in filter(None, (nouns.viewpoint(noun), "@place" if is_place else None, "@unknown")):
+        if rewritten := glossary.rewrite(section, parts[-1].entry.word):
+            kept = [part for part in parts[:-1] if len(part.entry.roles) == 1]
+            if kept and rewritten.parts[0].entry.word == "moved":
+                return Use((*kept, *rewritten.parts[1:]), [], noun)
+            return Use((*kept, *rewritten.parts), [], noun)
+    return None if nouns.viewpoint(noun) and "@thing" not in noun.token.kinds else Use(parts, objects)
+
+
+def link_verb_phrase(draft: Draft, phrase: Node) -> None:
+    assert phrase.parent is not None
+    verb, is_main = phrase.child("V"), phrase.parent.label == "S"
+    noun = governor(verb or phrase)
+    subject = nouns.mention(draft, noun) if noun else draft.mention_of[phrase.parent]
+    if not is_main:
+        draft.event_of[phrase] = draft.add_event(phrase.start, draft.home(phrase), describes_noun=True)
+    event = draft.event_of[phrase]
+    event.subject = event.mover = subject
+    event.position = (verb or phrase).start
+    event.negated = event.negated or phrase.child("NOT") is not None
+    event.is_ongoing = verb is None or verb.token.form == "ing" or any(word.token.role == "being" for word in phrase.children)
+    if phrase.parent.label == "RELATIVE" and not event.is_ongoing:
+        event.timings = ("ever",)
+    if verb is None:
+        return
+    _check(draft, phrase, verb, subject)
+    if not (use := use_of(draft, phrase, subject.kinds | ({"@plural"} if subject.is_several else set()))):
+        if is_main:
+            blamed = [noun for noun in governed(phrase) if verb.token.senses]
+            draft.meaningless.append(verb.token._replace(end=blamed[0].end, role="object") if blamed else verb.token)
+        else:
+            draft.omit(phrase, "other", subject)
+        draft.settled.add(phrase)
+    elif not use.parts:
+        event.is_ongoing = True
+        nouns.dress(draft, subject, use.objects[0], phrase, event)
+    else:
+        _link(draft, phrase, verb, event, subject, use)
+
+
+def _link(draft: Draft, phrase: Node, verb: Node, event: Event, subject: Mention, use: Use) -> None:
+    arguments = [subject, *nouns.objects_of(draft, subject, use.objects)]
+    first = use.parts[0]
+    if verb.token.form == "passive":
+        arguments.insert(0, _agent(draft, phrase, verb, first, subject))
+    elif verb.token.role == "mutual":
+        arguments.append(nouns.partner(draft, subject, verb))
+    elif first.noun:
+        arguments.append(draft.add_unsaid(first.noun, verb.start + 0.5, event))
+    if len(arguments) < max(len(part.entry.roles) for part in use.parts) or len(arguments) > max(2, len(first.entry.roles)):
+        raise MisparseError(f"{draft.text.located(verb.start, verb.end)} has the wrong number of objects")
+    event.head = draft.add_fact(first.entry, tuple(arguments[: len(first.entry.roles)]), event, verb)
+    event.mover = event.head.arguments[first.entry.mover]
+    event.head.typed += "".join(f" {draft.typed(particle)}" for particle in phrase.all("PRT"))
+    for part in use.parts[1:]:
+        own = event
+        if part.entry.category == "verb":
+            own = draft.add_event(verb.start + 0.1, event, describes_noun=event.describes_noun)
+            own.subject = subject
+        taken = arguments if own is not event else [event.mover, *arguments[1:]]
+        fact = draft.add_fact(part.entry, tuple(taken[: len(part.entry.roles)]), own, verb)
+        own.head = own.head or fact
+    if use.dropped and (part_of_picture := nouns.viewpoint(use.dropped)) and draft.glossary.rewrite(part_of_picture, verb.token.sense(subject.kinds).parts[-1].entry.word):
+        nouns.absorb(draft, use.dropped)
+    elif use.dropped:
+        draft.omit(phrase.all(*NOUN_PHRASES)[0] if phrase.child(*NOUN_PHRASES) else use.dropped, "noun", subject, use.dropped.token.lemma)
+        if first.entry.word == "moved":
+            # Of "crossed the road", only that there was movement is checked.
+            draft.gaps[-1].start = min(verb.start, draft.gaps[-1].start)
+    for aspect in (word.token.role for word in phrase.all("ASPECT")):
+        event.is_ongoing = False
+        if aspect == "keep":
+            event.duration = KEEPS
+        else:
+            event.aspect = "start" if aspect == "start" else "end"
+    if verb.token.role == "placing":
+        _raise_place(phrase)
+
+
+def _raise_place(phrase: Node) -> None:
+    """In "put the cup on the table", the place belongs to the verb even where the parse gives it to the cup."""
+    if (thing := phrase.child("NP")) and (place := thing.child("PP")) and not phrase.child("PP", "PPM"):
+        thing.children.remove(place)
+        phrase.children.append(place)
+        place.parent = phrase
+
+
+def _agent(draft: Draft, phrase: Node, verb: Node, part: Part, patient: Mention) -> Mention:
+    if agent := phrase.child("BYP"):
+        return nouns.objects_of(draft, patient, governed(agent))[0]
+    # A "by" marks the agent even though it also means "near".
+    is_said = any(leaf.token.text == "by" for leaf in phrase.leaves())
+    is_question = phrase.siblings("BE") or phrase.child("BE")
+    usual = draft.glossary.rewrite("@agent", part.entry.word, patient.kinds)
+    entry = usual.parts[0].noun if usual else draft.glossary.noun("someone") or draft.glossary.noun("person")
+    if entry is None or is_said or (not is_question and "@mover" in patient.kinds):
+        raise MisparseError(f'{quoted(verb.token.text)} lacks an object or an agent; say what, or who did it with "by"')
+    return draft.add_unsaid(entry, phrase.end - 0.2, draft.event_of[phrase])
+
+
+def _check(draft: Draft, phrase: Node, verb: Node, subject: Mention) -> None:
+    """Rejects a use of a verb that the grammar accepts but the verb does not, and penalises an odd one."""
+    text, rest = verb.token.text, verb.token.rest
+    if rest and [particle.token.text for particle in phrase.all("PRT")] != [rest]:
+        raise MisparseError(f"{quoted(text)} lacks its {quoted(rest)}; write {quoted(f'{text} {rest}')}")
+    if phrase.parent and phrase.parent.label != "S" and subject.entry and subject.entry.word not in PEOPLE:
+        is_who = any(word.token.text == "who" for word in phrase.siblings("REL"))
+        draft.oddness += _INANIMATE_ACTOR * (is_who or (verb.token.form == "ing" and phrase.parent.label == "NP"))
