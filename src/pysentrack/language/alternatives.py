@@ -40,7 +40,9 @@ def _offers_choice(leaf: Node) -> bool:
     if leaf.parent.label == "START":
         index = leaf.parent.children.index(leaf)
         later = leaf.parent.children[index + 1].children[0]
-        earlier = next(node for node in reversed(leaf.parent.children[:index]) if node.children[:1] and node.label == "S")
+        earlier = next(
+            node for node in reversed(leaf.parent.children[:index]) if node.children[:1] and node.label == "S"
+        )
         shares_verb_group = later.label == "VP" and not later.child("AUX", "BE", "NOT")
         before = [leaf.parent.children[index - 2]] if index > 1 else []
         is_negated = earlier.children[-1].child("NOT") or any(

@@ -33,14 +33,20 @@ def chunked(choices: Choices) -> Choices:
     asks = any(token.role in ("who", "how many") or token.terminal == "REL" for own in choices for token in own)
     chunks: Choices = []
     for start, own in enumerate(choices):
-        found = [*_nominals(choices, start), *_verb_groups(choices, start, may_be_gapped=asks), *_states(choices, start)]
+        found = [
+            *_nominals(choices, start),
+            *_verb_groups(choices, start, may_be_gapped=asks),
+            *_states(choices, start),
+        ]
         found += [*_sequences(choices, start, "JOIN", "AND"), *_auxiliaries(choices, start)]
         if not start:
             found += _sequences(choices, start, "OPENER", "")
         best: dict[object, Token] = {}
         for chunk in sorted(found, key=lambda chunk: chunk.cost):
             last = chunk.words[-1]
-            best.setdefault((chunk.terminal, chunk.end, chunk.form, last.start, last.senses, last.role, last.rest), chunk)
+            best.setdefault(
+                (chunk.terminal, chunk.end, chunk.form, last.start, last.senses, last.role, last.rest), chunk
+            )
         chunks.append([*best.values(), *(token for token in own if token.terminal in _AS_THEY_ARE)])
     return chunks
 
@@ -98,7 +104,10 @@ def _nominals(choices: Choices, start: int) -> Iterator[Token]:
                     if not any(one.terminal == "A_NOUN" for one in run):
                         yield _chunk("NOMINAL", _words((*run, token, clothes)))._replace(cost=cost + token.cost + 4)
                 if len(run) < _LONGEST and (step := _premodifier(run, token, choices)):
-                    key, longer = (token.end, step.terminal + "#" * any(one.terminal == "COUNT" for one in run)), (cost + step.cost, (*run, step))
+                    key, longer = (
+                        (token.end, step.terminal + "#" * any(one.terminal == "COUNT" for one in run)),
+                        (cost + step.cost, (*run, step)),
+                    )
                     if key not in prefixes or longer[0] < prefixes[key][0]:
                         prefixes[key] = longer
 
@@ -114,7 +123,11 @@ def _premodifier(run: Run, token: Token, choices: Choices) -> Token | None:
         return token if terminal in _ADJECTIVES or (terminal in ("AND", "OR") and not last) else None
     if terminal == "D":
         is_allowed = last in ("", "D", "COUNT")
-        return token._replace(cost=token.cost + _ODD_COST * (last == "D" and run[-1].role != "every")) if is_allowed else None
+        return (
+            token._replace(cost=token.cost + _ODD_COST * (last == "D" and run[-1].role != "every"))
+            if is_allowed
+            else None
+        )
     if terminal == "COUNT":
         # "A four door sedan" has no count.
         is_single = any(one.text in ("a", "an") for one in run) and token.role != "group"
@@ -128,7 +141,9 @@ def _premodifier(run: Run, token: Token, choices: Choices) -> Token | None:
     if terminal == "N":
         if any(starting_at(choices, token.end, "GENITIVE")):
             return token._replace(terminal="N_OWNER")
-        return token._replace(terminal="A_NOUN", cost=token.cost + _COMPOUND_COST + _ODD_COST * (token.form == "plural"))
+        return token._replace(
+            terminal="A_NOUN", cost=token.cost + _COMPOUND_COST + _ODD_COST * (token.form == "plural")
+        )
     if terminal in ("V_ALONE", "V_OBJECT") and token.form in ("ing", "past") and " " not in token.text:
         # After a noun, a participle is a verb: "a man carrying bags".
         if last != "A_NOUN" and (token.form == "ing" or token.text.endswith(("ed", "en", "nt"))):

@@ -52,7 +52,9 @@ def segments_of(root: Node) -> list[Segment]:
             # In "ran while shouting and waving", the last verb is as subordinate as the one before it.
             continues = join in ("and", "or", "then") and verb is not None and verb.token.form == "ing"
             is_subordinate = join in _SUBORDINATE or (continues and bool(segments) and segments[-1].is_subordinate)
-            segments.append(Segment(node, join, delay or (_AT_ONCE if join in ("until", "soon after") else None), is_subordinate))
+            segments.append(
+                Segment(node, join, delay or (_AT_ONCE if join in ("until", "soon after") else None), is_subordinate)
+            )
             joins = []
     if segments[0].join:
         first, second = segments[:2]
@@ -87,7 +89,9 @@ def ordered(draft: Draft, segments: list[Segment]) -> list[Event]:
             place = blocks[-1].index(previous)
             blocks[-1][place:place], previous.timings = events, ("while",)
         elif previous.negated and segment.is_subordinate and segment.timings == ("then",):
-            raise InputError(f'{quoted(segment.join)} cannot follow a negation; ask what did not happen "after" an event')
+            raise InputError(
+                f'{quoted(segment.join)} cannot follow a negation; ask what did not happen "after" an event'
+            )
         elif segment.comes_first and segment.timings == ("while",) and not main.negated:
             blocks[-1][:0] = events
         else:
@@ -113,7 +117,7 @@ def ordered(draft: Draft, segments: list[Segment]) -> list[Event]:
 def _insert_before(draft: Draft, block: list[Event], events: list[Event], main: Event, delay: Bounds | None) -> None:
     """Puts the events of "after B" before those of the main clause."""
     if events[0].negated or any(event.negated and not event.parent for event in events):
-        raise InputError(f'nothing can come after {quoted(draft.typed(events[0].sentence))}, which never happens')
+        raise InputError(f"nothing can come after {quoted(draft.typed(events[0].sentence))}, which never happens")
     place = block.index(main) if main.negated else 0
     later = block[place]
     events[0].timings, events[0].delay = (("while",), None) if main.negated and place else (later.timings, later.delay)
@@ -139,14 +143,18 @@ def _events_of(draft: Draft, segment: Segment, *, is_first: bool) -> list[Event]
     for event in [event for event in draft.events if event.sentence is segment.node and event.head is None]:
         if event.negated:
             if not any(gap.event is event for gap in draft.gaps):
-                raise InputError(f'{quoted(draft.typed(segment.node))} denies nothing that can be seen; say "nobody" or "no car"')
+                raise InputError(
+                    f'{quoted(draft.typed(segment.node))} denies nothing that can be seen; say "nobody" or "no car"'
+                )
             draft.events.remove(event)
         elif event.parent and not event.is_twin_of:
             draft.merge(event, event.parent)
         elif not event.parent and not is_new and not is_first:
             draft.merge(event, subject.event if subject.event is not event else draft.events[0])
     events = [event for event in draft.events if event.sentence is segment.node]
-    return sorted(events, key=lambda event: (event.negated or event.timings != ("while",), bool(event.head), event.position))
+    return sorted(
+        events, key=lambda event: (event.negated or event.timings != ("while",), bool(event.head), event.position)
+    )
 
 
 def _is_none(sentence: Node) -> bool:

@@ -22,7 +22,13 @@ from pysentrack.vocabulary import Entry
 _MOST_SUGGESTIONS = 4
 _LIKENESS = 0.8  # the least similarity of spelling, from 0 to 1, at which a word is suggested
 _TEACHING = "To teach a verb, give examples of it (docs/learning.md) or define it (docs/lexicons.md)"
-_EXPECTED = {"NOMINAL": "a noun", "V_ALONE": "a verb", "A_PHRASE": "an adjective", "P": "a preposition", "JOIN": '"and then"'}
+_EXPECTED = {
+    "NOMINAL": "a noun",
+    "V_ALONE": "a verb",
+    "A_PHRASE": "an adjective",
+    "P": "a preposition",
+    "JOIN": '"and then"',
+}
 
 
 def require_meanings(draft: Draft, segments: list[Segment]) -> None:
@@ -68,7 +74,11 @@ def _nearest_verbs(word: Token, glossary: Glossary) -> list[Entry]:
 
 
 def _with_objects(entry: Entry) -> str:
-    return entry.word.replace(" ", " X ", 1) + " Y" if len(entry.roles) == 3 else entry.word + " X" * (len(entry.roles) - 1)
+    return (
+        entry.word.replace(" ", " X ", 1) + " Y"
+        if len(entry.roles) == 3
+        else entry.word + " X" * (len(entry.roles) - 1)
+    )
 
 
 def require_soundness(draft: Draft, events: list[Event], root: Node, question: Question | None) -> None:

@@ -140,7 +140,9 @@ class Draft:
         self.events.append(Event(position, parent.sentence, parent, describes_noun=describes_noun))
         return self.events[-1]
 
-    def add_fact(self, entry: Entry, arguments: tuple[Mention, ...], event: Event, word: Node, amount: float | None = None) -> Fact:
+    def add_fact(
+        self, entry: Entry, arguments: tuple[Mention, ...], event: Event, word: Node, amount: float | None = None
+    ) -> Fact:
         # Several facts may come from one word, and keep the order in which they are made.
         position = word.start + len(self.facts) / 1000
         self.facts.append(Fact(entry, arguments, event, position, self.typed(word), amount))

@@ -11,7 +11,12 @@ from pysentrack.language.tokens import Form, Part, Sense, Token, fitting
 from pysentrack.vocabulary import Category, Entry, normalise
 
 _TERMINALS = {"noun": "N", "adjective": "A", "adverb": "ADV", "preposition": "P", "motion preposition": "PM"}
-_CATEGORIES: dict[str, Category] = {"adjective": "adjective", "phrase": "adjective", "adverb": "adverb", "@describing": "adjective"}
+_CATEGORIES: dict[str, Category] = {
+    "adjective": "adjective",
+    "phrase": "adjective",
+    "adverb": "adverb",
+    "@describing": "adjective",
+}
 # Requiring an earlier vowel tells a participle such as "carrying" from a verb such as "bring".
 _ING = re.compile(r"\w*[aeiouy]\w*ing\b")
 _PART = re.compile(r"(?P<not>not )?(?P<word>.+?)(?P<objects>(?: [XY])*)(?: <(?P<noun>.+)>)?")
@@ -39,7 +44,9 @@ class Glossary:
         for text, (meant, role) in function_words.STAND_INS.items():
             if not self.noun(text) and (noun := self.noun(meant) or self.noun(_WIDER_NOUNS[meant])):
                 token = _tokens_of(noun)[0]._replace(terminal="N_INDEFINITE", text=text, role=role)
-                self.spellings.setdefault(text, []).append(token._replace(bounds=Bounds(0, 0) if role == "no" else None))
+                self.spellings.setdefault(text, []).append(
+                    token._replace(bounds=Bounds(0, 0) if role == "no" else None)
+                )
         self.longest = max(spelling.count(" ") + 1 for spelling in self.spellings)
 
     @cached_property
@@ -48,7 +55,9 @@ class Glossary:
         return frozenset(" ".join((*self.spellings, *rests)).split())
 
     def noun(self, spelling: str) -> Entry | None:
-        return next((token.entry for token in self.spellings.get(spelling, ()) if token.terminal in ("N", "N_INDEFINITE")), None)
+        return next(
+            (token.entry for token in self.spellings.get(spelling, ()) if token.terminal in ("N", "N_INDEFINITE")), None
+        )
 
     def entry(self, word: str, arity: int, category: Category = "verb") -> Entry | None:
         """The word that is not a noun and has this main spelling, in the given category if there is a choice."""
@@ -73,7 +82,8 @@ class Glossary:
         return tuple(
             Sense(parts, line.relation == ">", line.condition)
             for line in lines
-            if line.relation != "~" and (parts := self.parts(line.target, _CATEGORIES.get(line.section, "verb"))) is not None
+            if line.relation != "~"
+            and (parts := self.parts(line.target, _CATEGORIES.get(line.section, "verb"))) is not None
         )
 
     def noun_sense(self, noun: str) -> Sense | None:

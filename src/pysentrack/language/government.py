@@ -58,7 +58,9 @@ class Node:
         if self.label == "START" and len(self.children) == 1:
             return self.children[0].tree()
         is_short = len(self.label) < 3 or self.label == "PPM"
-        label = _SHOWN.get(self.label, self.label if is_short and self.label not in ("BY", "TO") else self.label.title())
+        label = _SHOWN.get(
+            self.label, self.label if is_short and self.label not in ("BY", "TO") else self.label.title()
+        )
         return Tree(label, tuple(child.tree() for child in self.children), self.token.text)
 
 

@@ -83,7 +83,9 @@ def _readings(root: Node, draft: Draft, question: Question | None) -> Iterator[t
                 )
                 for head, event in zip(heads, events, strict=True)
             )
-            reading = Reading(participants, tuple(words.values()), clauses, omissions=omissions, interval=draft.interval)
+            reading = Reading(
+                participants, tuple(words.values()), clauses, omissions=omissions, interval=draft.interval
+            )
             reading = replace(reading, question=question or ("how many" if draft.interval else None))
             lost = _UNCHECKED_WORD * sum(gap.weight for gap in draft.gaps)
             yield lost + draft.oddness + unlikelihood + sum(rank for rank, _ in choice), reading
@@ -95,7 +97,11 @@ def _subject_of(event: Event) -> Mention:
 
 
 def _referent(
-    one: Individual, individuals: Resolved, index: dict[Individual, int], roles: dict[Mention, Role], events: list[Event]
+    one: Individual,
+    individuals: Resolved,
+    index: dict[Individual, int],
+    roles: dict[Mention, Role],
+    events: list[Event],
 ) -> Referent:
     # Its role is its first other than "referent" (a landmark), or "referent" if it has no other.
     played = (roles[mention] for mention, individual in individuals.items() if individual is one)
@@ -116,12 +122,16 @@ def _words(
     words: dict[Fact | Mention, LinkedWord] = {}
     for one, number in index.items():
         mention = one.mention
-        uses = [clause_of[fact.event] for fact in draft.facts if any(individuals[other] is one for other in fact.arguments)]
+        uses = [
+            clause_of[fact.event] for fact in draft.facts if any(individuals[other] is one for other in fact.arguments)
+        ]
         typed = draft.typed(mention.node) if mention.node else ""
         words[mention] = LinkedWord(one.entry, (number,), min([clause_of[mention.event], *uses]), typed=typed)
     for fact in draft.facts:
         first = fact.arguments[0]
-        if not (fact.describes_noun and first.entry and len(fact.arguments) == 1 and individuals[first].mention is not first):
+        if not (
+            fact.describes_noun and first.entry and len(fact.arguments) == 1 and individuals[first].mention is not first
+        ):
             arguments = tuple(index[individuals[mention]] for mention in fact.arguments)
             words[fact] = LinkedWord(fact.entry, arguments, clause_of[fact.event], fact.amount, fact.typed)
     return {item: words[item] for item in sorted(words, key=lambda item: item.position)}

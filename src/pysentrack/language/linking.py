@@ -55,7 +55,11 @@ def link(draft: Draft, segments: list[Segment]) -> None:
         if not noun and not subjects:
             raise InputError("the sentence has no subject; say who or what does it")
         kinds = noun.token.kinds if noun else subjects[0].kinds
-        if (noun.token.form == "plural" or noun.token.text in THEY or sentence.child("NPS")) if noun else subjects[0].is_several:
+        if (
+            (noun.token.form == "plural" or noun.token.text in THEY or sentence.child("NPS"))
+            if noun
+            else subjects[0].is_several
+        ):
             kinds |= {"@plural"}
         if predicate and segment.is_subordinate and not verbs.use_of(draft, predicate, kinds):
             draft.omit(sentence)
@@ -132,10 +136,22 @@ def _distribute(draft: Draft, first: Mention, peer: Mention, *, is_one_clause: b
         events[event] = replace(event, parent=event.parent or event, timings=timings, position=event.position + 0.01)
         events[event].is_twin_of, events[event].subject = event, twins.get(event.subject or first, event.subject)
         draft.events.append(events[event])
-        shared += [fact for fact in draft.facts if fact.event is event and not fact.describes_noun and fact not in shared and peer not in fact.arguments]
+        shared += [
+            fact
+            for fact in draft.facts
+            if fact.event is event and not fact.describes_noun and fact not in shared and peer not in fact.arguments
+        ]
     for fact in shared:
         arguments = tuple(twins.get(argument, argument) for argument in fact.arguments)
-        copy = Fact(fact.entry, arguments, events.get(fact.event, fact.event), fact.position + 0.0001, fact.typed, fact.amount, fact.describes_noun)
+        copy = Fact(
+            fact.entry,
+            arguments,
+            events.get(fact.event, fact.event),
+            fact.position + 0.0001,
+            fact.typed,
+            fact.amount,
+            fact.describes_noun,
+        )
         draft.facts.append(copy)
         if fact.event in events and fact is fact.event.head:
             copy.event.head = copy
@@ -144,7 +160,9 @@ def _distribute(draft: Draft, first: Mention, peer: Mention, *, is_one_clause: b
         for fact in (fact for fact in draft.facts if fact.describes_noun and fact.arguments[0] is peer):
             fact.event = moved if not moved.negated or peer.event.negated else fact.event
         peer.event = moved if not moved.negated or peer.event.negated else peer.event
-    elif first.event.subject is first and not any(peer in fact.arguments and not fact.describes_noun for fact in draft.facts):
+    elif first.event.subject is first and not any(
+        peer in fact.arguments and not fact.describes_noun for fact in draft.facts
+    ):
         # "A person and a dog" are there together.
         peer.event = Event(peer.position, first.event.sentence, first.event, subject=peer, is_twin_of=first.event)
         draft.events.append(peer.event)

@@ -23,7 +23,24 @@ _SECTIONS = {
     "path": "PM",
     "action": "ACTION",
 }
-_CLOSED_CLASSES = ("D", "PRO", "N_ONE", "NOT", "REL", "AND", "OR", "JOIN", "BY", "P", "PM", "P_OF", "BE", "COUNT", "TO", "")
+_CLOSED_CLASSES = (
+    "D",
+    "PRO",
+    "N_ONE",
+    "NOT",
+    "REL",
+    "AND",
+    "OR",
+    "JOIN",
+    "BY",
+    "P",
+    "PM",
+    "P_OF",
+    "BE",
+    "COUNT",
+    "TO",
+    "",
+)
 
 
 def lexicon_tokens(text: Text, glossary: Glossary) -> Choices:
@@ -82,15 +99,23 @@ def _spelt(text: Text, glossary: Glossary) -> Choices:
             if not any(token.terminal == "N" for token in tokens):
                 singulars = (" ".join([*words[:-1], stem]) for stem in dictionary.regular_stems(words[-1], "noun"))
                 nouns = (token for singular in singulars for token in glossary.spellings.get(singular, ()))
-                tokens += [token._replace(text=" ".join(words), form="plural") for token in nouns if token.terminal == "N"]
+                tokens += [
+                    token._replace(text=" ".join(words), form="plural") for token in nouns if token.terminal == "N"
+                ]
             if words == ["people"] and not tokens:
-                tokens = [token._replace(text="people", form="plural") for token in glossary.spellings.get("person", ())]
+                tokens = [
+                    token._replace(text="people", form="plural") for token in glossary.spellings.get("person", ())
+                ]
             # "Who" and "what" ask a question only at the start. Later they begin a relative clause.
-            is_late = start > 0 and not any(one.terminal == "OPENER" and one.end == start for own in choices for one in own)
+            is_late = start > 0 and not any(
+                one.terminal == "OPENER" and one.end == start for own in choices for one in own
+            )
             own += [token._replace(start=start, end=end) for token in tokens if not (token.role == "who" and is_late)]
         if any(token.terminal == "V_ALONE" and " " in token.text for token in own):
             # The lexicon's own "started moving" comes before the start of "moving".
-            own[:] = [token._replace(cost=token.cost + _UNUSUAL_USE_COST * (token.terminal == "ASPECT")) for token in own]
+            own[:] = [
+                token._replace(cost=token.cost + _UNUSUAL_USE_COST * (token.terminal == "ASPECT")) for token in own
+            ]
     return choices
 
 
@@ -134,7 +159,9 @@ def _is_zone(word: str, glossary: Glossary) -> bool:
 def _noun(token: Token, glossary: Glossary) -> Token:
     sense, kinds = glossary.noun_sense(token.lemma), kinds_of(token.lemma)
     is_plural = token.lemma != token.text or "@plural" in kinds
-    return token._replace(terminal="N", senses=(sense,) if sense else (), kinds=kinds, form="plural" if is_plural else "")
+    return token._replace(
+        terminal="N", senses=(sense,) if sense else (), kinds=kinds, form="plural" if is_plural else ""
+    )
 
 
 def _verbs(token: Token, lines: list[Line], glossary: Glossary) -> Iterator[Token]:
@@ -148,7 +175,9 @@ def _verbs(token: Token, lines: list[Line], glossary: Glossary) -> Iterator[Toke
     for (terminal, role), own in uses.items():
         senses = glossary.senses(own)
         is_plain = not senses and " " not in token.lemma
-        yield token._replace(terminal=terminal, role=role, senses=senses, cost=DICTIONARY_COST if is_plain else token.cost)
+        yield token._replace(
+            terminal=terminal, role=role, senses=senses, cost=DICTIONARY_COST if is_plain else token.cost
+        )
 
 
 def _of_dictionary(text: Text, start: int, own: list[Token], glossary: Glossary) -> Iterator[Token]:
@@ -173,7 +202,9 @@ def _of_dictionary(text: Text, start: int, own: list[Token], glossary: Glossary)
         elif category == "verb":
             form = form_of(word, is_base=word == lemma and token.role != "unknown")
             cost = token.cost + _UNUSUAL_USE_COST * ("N" in single or ("A" in single and form == "base"))
-            yield from (token._replace(terminal=name, lemma=lemma, form=form, cost=cost) for name in ("V_ALONE", "V_OBJECT"))
+            yield from (
+                token._replace(terminal=name, lemma=lemma, form=form, cost=cost) for name in ("V_ALONE", "V_OBJECT")
+            )
         elif category in ("adj", "adv") and not (category == "adj" and is_inflected_verb):
             # A participle is left to the verb, so that "is smoking" is never passed over as an adjective.
             yield token._replace(terminal="A" if category == "adj" else "ADV")

@@ -37,7 +37,11 @@ def link_word(draft: Draft, word: Node) -> None:
     """Links an adjective or an adverb."""
     host, token = Host(draft, word, word), word.token
     sense = token.sense(host.tags)
-    if token.terminal == "A_NOUN" or any(other.token.role == "group" for other in word.siblings("COUNT", "N") if other.start > word.start and host.is_noun):
+    if token.terminal == "A_NOUN" or any(
+        other.token.role == "group"
+        for other in word.siblings("COUNT", "N")
+        if other.start > word.start and host.is_noun
+    ):
         draft.omit(word, "appearance", host.first)
     elif token.terminal == "A_VERB":
         _link_participle(draft, word, host, sense)
@@ -113,7 +117,9 @@ def _link_objects(draft: Draft, phrase: Node, host: Host, sense: Sense) -> None:
     elif _is_with(sense) and host.is_noun:
         event = draft.event_of[phrase] = draft.add_event(word.start, host.event, describes_noun=True)
         event.timings, event.negated, event.subject = ("ever",), first.is_negated, host.first
-        event.head = draft.add_fact(first.entry, (host.first, *nouns.objects_of(draft, host.first, [noun])), event, word)
+        event.head = draft.add_fact(
+            first.entry, (host.first, *nouns.objects_of(draft, host.first, [noun])), event, word
+        )
         return
     if first.is_negated or sense.parts[0].is_negated:
         is_predicate = not host.is_noun and not host.event.head
@@ -135,7 +141,11 @@ def _relation(draft: Draft, noun: Node) -> Part | None:
     for other in noun.siblings("A", "PP"):
         word, objects = other.leaves()[0], governed(other)
         is_back_reference = all(one.label == "PRO" and one.token.role != "each other" for one in objects)
-        if other.start > noun.start and is_back_reference and (sense := draft.glossary.rewrite("@with", word.token.text)):
+        if (
+            other.start > noun.start
+            and is_back_reference
+            and (sense := draft.glossary.rewrite("@with", word.token.text))
+        ):
             draft.settled.add(other)
             return sense.parts[0]
     return None
@@ -199,7 +209,9 @@ def _fuse(draft: Draft, event: Event, part: Part, arguments: tuple[Mention, ...]
 def _add_clause(draft: Draft, word: Node, host: Host, part: Part, objects: list[Mention]) -> None:
     """Adds the clause that a modifier stands for, as "into the yard" stands for "entered the yard"."""
     is_path = part.entry.category == "verb" and not host.is_noun and part.entry.word != "wore"
-    departures = [other for other in draft.events if host.event in (other, other.parent) and is_listed("@departing", other.verb)]
+    departures = [
+        other for other in draft.events if host.event in (other, other.parent) and is_listed("@departing", other.verb)
+    ]
     event = draft.add_event(word.start, host.event, describes_noun=not is_path or host.event.describes_noun)
     event.subject, event.negated = host.first, part.is_negated
     event.head = draft.add_fact(part.entry, (host.first, *objects)[: len(part.entry.roles)], event, word, part.amount)
@@ -223,7 +235,9 @@ def link_time(draft: Draft, word: Node) -> None:
                 event.head.entry = state.parts[0].entry
     elif role == "delay" and bounds and subject.count and not bounds.least and event.sentence is subject.event.sentence:
         subject.count = replace(subject.count, within=bounds.most)
-    elif role == "delay" and not event.parent and word.parent and event.sentence is not next(iter(draft.events)).sentence:
+    elif (
+        role == "delay" and not event.parent and word.parent and event.sentence is not next(iter(draft.events)).sentence
+    ):
         event.delay = bounds
     elif role in ("together", "at once") and subject.is_several:
         _link_company(draft, word, event, subject)
@@ -276,4 +290,6 @@ def check_agent(draft: Draft, phrase: Node) -> None:
 def check_choice(draft: Draft, word: Node) -> None:
     """An "or" that is left is under a negation, where it may join only nouns or verbs."""
     if word.parent and word.parent.label not in ("NPS", "START"):
-        raise InputError(f'{draft.text.located(word.start, word.end)} is under a negation; repeat "not" for each choice')
+        raise InputError(
+            f'{draft.text.located(word.start, word.end)} is under a negation; repeat "not" for each choice'
+        )

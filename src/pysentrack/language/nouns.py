@@ -177,7 +177,9 @@ def objects_of(draft: Draft, subject: Mention, nouns: list[Node]) -> list[Mentio
     for noun in nouns:
         if noun.token.role == "each other" and noun.parent:
             draft.settled.add(noun.parent)
-    return [partner(draft, subject, noun) if noun.token.role == "each other" else mention(draft, noun) for noun in nouns]
+    return [
+        partner(draft, subject, noun) if noun.token.role == "each other" else mention(draft, noun) for noun in nouns
+    ]
 
 
 def is_worn(noun: Node) -> bool:

@@ -90,7 +90,9 @@ class _Quantity(NamedTuple):
         if qualifier in ("less", "most"):
             return Bounds(0, max(ceil(self.low) - 1, 0) if is_count and qualifier == "less" else self.low)
         slack = self.low * (_ABOUT if qualifier == "about" else _EXACTLY * (not is_count))
-        return Bounds(self.low - (round(slack) if is_count else slack), self.low + (round(slack) if is_count else slack))
+        return Bounds(
+            self.low - (round(slack) if is_count else slack), self.low + (round(slack) if is_count else slack)
+        )
 
 
 def quantity_tokens(text: Text, choices: Choices, glossary: Glossary) -> Iterator[Token]:
@@ -169,7 +171,18 @@ def _is_count(text: Text, start: int, quantity: _Quantity) -> bool:
     first = text.word(start)
     if quantity.low % 1 or text.word(quantity.end - 1) in ("a", "an") or (first == "one" and quantity.end == start + 1):
         return False
-    is_preposition = first in ("over", "under", "above", "below", "beyond", "around", "within", "up", "faster", "slower")
+    is_preposition = first in (
+        "over",
+        "under",
+        "above",
+        "below",
+        "beyond",
+        "around",
+        "within",
+        "up",
+        "faster",
+        "slower",
+    )
     return not is_preposition or text.word(start - 1) in ("", "are", "were", "there", "when", "of", "with", "did")
 
 
@@ -200,7 +213,9 @@ def _times(text: Text, start: int, quantity: _Quantity) -> Iterator[Token]:
         yield _token("TIME", text, *span, "delay", bounds)
         yield _token("JOIN", text, *span, "then", bounds)
     elif before == "for" or after not in ("ago", "earlier"):
-        yield _token("TIME", text, start - (before == "for"), end + (after == "long"), "duration", quantity.bounds("least"))
+        yield _token(
+            "TIME", text, start - (before == "for"), end + (after == "long"), "duration", quantity.bounds("least")
+        )
 
 
 def _distances(text: Text, start: int, quantity: _Quantity, choices: Choices, glossary: Glossary) -> Iterator[Token]:
@@ -215,7 +230,11 @@ def _distances(text: Text, start: int, quantity: _Quantity, choices: Choices, gl
     # "Within 5 m behind a car" says both how far and where.
     for place in starting_at(choices, end, "P", "A_PHRASE"):
         distance, sense = between if place.terminal == "P" else from_camera, place.sense(["@motor"])
-        if sense.parts and place.text not in _FROM and (place.terminal == "A_PHRASE" or " " in place.text or place.text == "behind"):
+        if (
+            sense.parts
+            and place.text not in _FROM
+            and (place.terminal == "A_PHRASE" or " " in place.text or place.text == "behind")
+        ):
             both = Sense((*sense.parts, *distance.parts), sense.is_partial or distance.is_partial)
             yield _token(place.terminal, text, start, place.end)._replace(senses=(both,))
     # A bare distance, as in "walked 5 metres", is one that was travelled, which no word measures.

@@ -92,7 +92,9 @@ class Ranking:
         # A subject follows a noun or a verb only after an opening, as in "while a dog ran a person stood".
         is_late = last in _ENDS_PHRASE and self._openings.isdisjoint(("JOIN", "P", "ADV"))
         for pick, token in enumerate(self._chunks[position] if position < len(self._chunks) else ()):
-            if not token.terminal or (token.terminal in successors()[last] and not (is_late and token.terminal == "NOMINAL")):
+            if not token.terminal or (
+                token.terminal in successors()[last] and not (is_late and token.terminal == "NOMINAL")
+            ):
                 yield pick, token
 
     def _least(self, position: int, last: str) -> float:
@@ -103,7 +105,9 @@ class Ranking:
             ends = position == len(self._chunks) and EDGE in expected
             self._known[position, last] = 0 if ends else min(costs, default=inf)
             if not ends and not costs:
-                self._dead_paths.append(Obstacle(position, frozenset(expected - ({"NOMINAL"} if last in _ENDS_PHRASE else set()))))
+                self._dead_paths.append(
+                    Obstacle(position, frozenset(expected - ({"NOMINAL"} if last in _ENDS_PHRASE else set())))
+                )
         return self._known[position, last]
 
     def _sequences(self) -> Iterator[tuple[int, tuple[Token, ...]]]:

@@ -72,7 +72,9 @@ def link_verb_phrase(draft: Draft, phrase: Node) -> None:
     event.subject = event.mover = subject
     event.position = (verb or phrase).start
     event.negated = event.negated or phrase.child("NOT") is not None
-    event.is_ongoing = verb is None or verb.token.form == "ing" or any(word.token.role == "being" for word in phrase.children)
+    event.is_ongoing = (
+        verb is None or verb.token.form == "ing" or any(word.token.role == "being" for word in phrase.children)
+    )
     if phrase.parent.label == "RELATIVE" and not event.is_ongoing:
         event.timings = ("ever",)
     if verb is None:
@@ -101,7 +103,9 @@ def _link(draft: Draft, phrase: Node, verb: Node, event: Event, subject: Mention
         arguments.append(nouns.partner(draft, subject, verb))
     elif first.noun:
         arguments.append(draft.add_unsaid(first.noun, verb.start + 0.5, event))
-    if len(arguments) < max(len(part.entry.roles) for part in use.parts) or len(arguments) > max(2, len(first.entry.roles)):
+    if len(arguments) < max(len(part.entry.roles) for part in use.parts) or len(arguments) > max(
+        2, len(first.entry.roles)
+    ):
         raise MisparseError(f"{draft.text.located(verb.start, verb.end)} has the wrong number of objects")
     event.head = draft.add_fact(first.entry, tuple(arguments[: len(first.entry.roles)]), event, verb)
     event.mover = event.head.arguments[first.entry.mover]
@@ -114,10 +118,19 @@ def _link(draft: Draft, phrase: Node, verb: Node, event: Event, subject: Mention
         taken = arguments if own is not event else [event.mover, *arguments[1:]]
         fact = draft.add_fact(part.entry, tuple(taken[: len(part.entry.roles)]), own, verb)
         own.head = own.head or fact
-    if use.dropped and (part_of_picture := nouns.viewpoint(use.dropped)) and draft.glossary.rewrite(part_of_picture, verb.token.sense(subject.kinds).parts[-1].entry.word):
+    if (
+        use.dropped
+        and (part_of_picture := nouns.viewpoint(use.dropped))
+        and draft.glossary.rewrite(part_of_picture, verb.token.sense(subject.kinds).parts[-1].entry.word)
+    ):
         nouns.absorb(draft, use.dropped)
     elif use.dropped:
-        draft.omit(phrase.all(*NOUN_PHRASES)[0] if phrase.child(*NOUN_PHRASES) else use.dropped, "noun", subject, use.dropped.token.lemma)
+        draft.omit(
+            phrase.all(*NOUN_PHRASES)[0] if phrase.child(*NOUN_PHRASES) else use.dropped,
+            "noun",
+            subject,
+            use.dropped.token.lemma,
+        )
         if first.entry.word == "moved":
             # Of "crossed the road", only that there was movement is checked.
             draft.gaps[-1].start = min(verb.start, draft.gaps[-1].start)

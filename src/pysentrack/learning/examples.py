@@ -145,6 +145,9 @@ class CaptionReader:
     def reading(sentence: str, where: str, entries: Sequence[Entry]) -> Reading:
         try:
             reading = read(checked(sentence), entries)[0]
+            if reading.unchecked:
+                words = ", ".join(f'"{word}"' for word in reading.unchecked)
+                raise UnknownWordError(f"unknown word {words}; remove it, or list it among the words to learn")
             if beyond := beyond_a_conjunction(reading):
                 raise InputError(f"in a caption to learn from, {beyond}; say plainly what happens")
             return reading
