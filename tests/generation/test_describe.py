@@ -5,6 +5,7 @@ import pytest
 from boxes import clip_of, lift, middle, thing
 
 import pysentrack as pst
+from benchmarks.crowd import crowd
 from pysentrack.formats.webvtt import as_webvtt
 from pysentrack.generation.paper_beam import Beam, contracted
 from pysentrack.generation.word_choice import WordChoice
@@ -77,6 +78,29 @@ def test_events_come_in_time_order_and_top_keeps_the_most_informative():
     clip = clip_of(walker, *lift(300, at=3.5))
     assert [match.words[-2].word for match in pst.describe(clip)] == ["walked", "picked up"]
     assert [match.words[-2].word for match in pst.describe(clip, top=1)] == ["picked up"]
+
+
+@pytest.mark.parametrize(
+    ("count", "spacing", "sentence"),
+    [
+        (3, 900, "Three people walked rightwards."),
+        (5, 70, "A group of five people walked rightwards."),
+        (14, 900, "14 people walked rightwards."),
+    ],
+)
+def test_like_events_are_counted(count, spacing, sentence):
+    places = 200 + spacing * np.arange(count)
+    clip = clip_of(*(thing("person", (0, x, 600), (4, x + 400, 600)) for x in places), size=(14_000, 720))
+    (match,) = pst.describe(clip, words=["person", "walked", "rightwards"])
+    assert (match.sentence, [middle(one.track[0]) for one in match.participants]) == (sentence, list(places))
+    assert len(pst.track(clip, sentence).participants) == count
+
+
+def test_a_crowd_takes_few_sentences_and_each_holds():
+    clip = crowd(30, seconds=15)
+    said = sentences(clip)
+    assert 5 < len(said) < 30
+    assert [sentence for sentence in set(said) if not pst.track(clip, sentence)] == []
 
 
 def test_a_vehicle_s_turn_is_told():
