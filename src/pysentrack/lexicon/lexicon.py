@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Self
+from typing import Any, Self
 
 from pysentrack.arrays import Floats
 from pysentrack.clip import Clip
@@ -68,7 +68,7 @@ def _given(meaning: Meaning, amount: float) -> Meaning:
     return replace(meaning, pattern=meaning.pattern.given(amount))
 
 
-class DeferredWithoutInterest(Deferred[Meaning]):
+class DeferredWithoutInterest(Deferred[Any]):
     """A built-in word with `interest 0`, which `describe` can pass over without compiling it."""
 
 
