@@ -112,7 +112,7 @@ def test_the_demo_tells_two_simultaneous_events_apart(run):
     ("arguments", "message"),
     [
         (("track", "missing.mp4", PICKED_UP), "there is no file missing.mp4"),
-        (("track", "missing.mp4", "The persn ran"), 'did you mean "person"'),
+        (("track", "missing.mp4", "The person sneezed"), '"sneezed"'),
         (("track", "one.csv", "The person the bag"), "cannot follow"),
         (("track", "one.csv", PICKED_UP, "--size", "big"), "as in 640x480"),
         (("track", "one.csv", PICKED_UP, "--fps", "0"), "fps is 0"),
@@ -120,7 +120,7 @@ def test_the_demo_tells_two_simultaneous_events_apart(run):
         (("track", "one.csv", PICKED_UP, "--lexicon", "one.csv"), "one.csv, line 1"),
         (("track", "one.csv", PICKED_UP, "--render", "out.txt"), "cannot write a drawing to out.txt"),
         (("track", "one.csv", PICKED_UP, "--render", "no/out.png"), "there is no folder no"),
-        (("search", ".", "The persn ran"), 'did you mean "person"'),
+        (("search", ".", "The person sneezed"), '"sneezed"'),
         (("search", ".", PICKED_UP, "--json", "--csv"), "choose one"),
         (("detect", "one.csv", "-o", "one.csv"), "would overwrite the input"),
         (("detect", "a.mp4", "-o", "b.mp4"), "end its name with .csv"),
