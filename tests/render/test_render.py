@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import av
 import cv2
 import numpy as np
 import pytest
@@ -5,9 +8,12 @@ import videos
 from boxes import clip_of, lift
 
 import pysentrack as pst
+from pysentrack.match import Match, Participant, TrackPoint
 from pysentrack.match_text import ROLE_COLOURS
-from pysentrack.render import render
-from pysentrack.vision.video import read_frames
+from pysentrack.render import cut, encoders, render
+from pysentrack.render.backdrop import Backdrop
+from pysentrack.render.overlay import Overlay
+from pysentrack.vision.video import Frame, read_frames
 
 SENTENCE = "The person picked up the backpack."
 
@@ -54,3 +60,34 @@ def test_the_video_itself_is_never_drawn_over(clip, tmp_path):
     (tmp_path / "link.mp4").symlink_to(clip.video)
     with pytest.raises(pst.InputError, match="would overwrite the input"):
         render(clip, pst.track(clip, SENTENCE), tmp_path / "link.mp4")
+
+
+@pytest.mark.parametrize(("has_pyav", "codec"), [(True, "h264"), (False, "mpeg4")])
+def test_a_cut_is_the_footage_itself(clip, tmp_path, monkeypatch, has_pyav, codec):
+    monkeypatch.setattr(encoders, "find_spec", lambda _: has_pyav)
+    match = replace(pst.track(clip, SENTENCE), start=2, end=2.2)
+    cut(clip, {tmp_path / "cut.mp4": match})
+    footage, frames = list(read_frames(clip.video)), list(read_frames(tmp_path / "cut.mp4"))
+    assert len(frames) == len(footage[10:])
+    assert (
+        max(cv2.absdiff(own.picture, true.picture).mean() for own, true in zip(frames, footage[10:], strict=True)) < 6
+    )
+    with av.open(tmp_path / "cut.mp4") as container:
+        assert container.streams.video[0].codec_context.name == codec
+
+
+def test_there_is_no_cut_without_footage(tmp_path):
+    clip = clip_of(*lift(300))
+    with pytest.raises(pst.InputError, match="no footage to cut"):
+        cut(clip, {tmp_path / "cut.mp4": pst.track(clip, SENTENCE)})
+
+
+@pytest.mark.parametrize("thing", [(105, 85, 125, 98), (100, 2, 112, 14), (140, 70, 150, 95)])
+def test_no_tag_covers_a_small_thing(thing):
+    boxes = {"agent": (100, 100, 160, 260), "patient": thing}
+    participants = [Participant("backpack", role, [TrackPoint(0, 0, box, "x", 1)]) for role, box in boxes.items()]
+    match = Match("clip", SENTENCE, 1, 0, 0, 0, tuple(participants), ())
+    overlay = Overlay(clip_of(), match, Backdrop((400, 300), None, every_box=False), (400, 300))
+    left, top, right, bottom = thing
+    image = overlay.draw(Frame(0, 0, np.zeros((300, 400, 3), np.uint8)))
+    assert not image[top + 3 : bottom - 2, left + 3 : right - 2].any()

@@ -1,6 +1,6 @@
-"""Names and writes the files of `search --render` and `describe --render`, one for each hit."""
+"""Names and writes the files of `--render` and `--cut`, one for each hit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -8,19 +8,31 @@ from pysentrack import render
 from pysentrack.cli.console import complain
 from pysentrack.clip import Clip
 from pysentrack.match import Match
-from pysentrack.system.outputs import make_folder, require_writable
+from pysentrack.system.outputs import Kind, make_folder, require_writable
 
 
-def prepare(out: Path) -> None:
+def prepare(out: Path, kind: Kind = render.DRAWING) -> None:
     """Checks `out` before any slow work. It is a folder, which is created, or a pattern for numbered file names."""
     if _is_file_name(out):
         require_writable(out, None)
+        require_writable(_unused_name(out), kind)
     else:
         make_folder(out)
 
 
 def draw(hits: Sequence[tuple[Clip, Match]], out: Path) -> None:
     """Renders each hit to its own file, numbered in the order printed. Existing files are never overwritten."""
+    _write_each(hits, out, render.render_excerpts, ".webm")
+
+
+def cut(hits: Sequence[tuple[Clip, Match]], out: Path) -> None:
+    """Cuts each hit out of its footage, to files named as `draw` names them."""
+    _write_each(hits, out, render.cut, ".mp4")
+
+
+def _write_each(
+    hits: Sequence[tuple[Clip, Match]], out: Path, write: Callable[[Clip, dict[Path, Match]], None], suffix: str
+) -> None:
     digits = len(str(len(hits)))
     for clip, numbered in groupby(enumerate(hits, 1), key=lambda hit: hit[1][0]):
         targets = {}
@@ -28,10 +40,10 @@ def draw(hits: Sequence[tuple[Clip, Match]], out: Path) -> None:
             name = (
                 out.with_stem(f"{out.stem}-{number:0{digits}}")
                 if _is_file_name(out)
-                else out / f"{number:0{digits}}-{Path(clip.name).stem}.webm"
+                else out / f"{number:0{digits}}-{Path(clip.name).stem}{suffix}"
             )
             targets[_unused_name(name)] = match
-        render.render_excerpts(clip, targets)
+        write(clip, targets)
         for target in targets:
             complain(f"wrote {target}")
 

@@ -1,4 +1,4 @@
-"""The files that `search` writes of its hits: `--report`, `--mot` and `--render`."""
+"""The files that `search` writes of its hits: `--report`, `--mot`, `--render` and `--cut`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -20,6 +20,7 @@ class HitFiles:
     report: Path | None
     mot: Path | None
     render: Path | None
+    cut: Path | None
     partial: bool
     """Whether possible hits are accepted. MOT's format cannot mark one, so otherwise it leaves them out."""
     _entries: list[ReportRow] = field(default_factory=list)
@@ -30,10 +31,13 @@ class HitFiles:
             require_writable(self.mot, MOT_TRACKS, inputs)
         if self.report:
             require_writable(self.report, REPORT, inputs)
-        if self.render:
+        if self.render or self.cut:
             from pysentrack.cli import excerpts
+            from pysentrack.render import CUT, DRAWING
 
-            excerpts.prepare(self.render)
+            for out, kind in ((self.render, DRAWING), (self.cut, CUT)):
+                if out:
+                    excerpts.prepare(out, kind)
 
     def add(self, clip: Clip, match: Match) -> None:
         if self.report:
@@ -41,7 +45,7 @@ class HitFiles:
             outcome = Outcome(best=finding_of(match), size=clip.extent())
             self._entries.append(ReportRow(clip.name, pictures, match.sentence, None, None, outcome))
         # Only these outputs need the whole clip, so a report alone does not keep clips in memory.
-        if self.mot or self.render:
+        if self.mot or self.render or self.cut:
             self._hits.append((clip, match))
 
     def write(self, *, is_complete: bool) -> None:
@@ -58,3 +62,7 @@ class HitFiles:
             from pysentrack.cli import excerpts
 
             excerpts.draw(self._hits, self.render)
+        if self.cut:
+            from pysentrack.cli import excerpts
+
+            excerpts.cut(self._hits, self.cut)

@@ -100,6 +100,10 @@ def search(
         Path | None,
         Option(metavar="OUT", help="Draw an excerpt of each hit: into a folder, or to numbered files such as hit.png."),
     ] = None,
+    cut: Annotated[
+        Path | None,
+        Option(metavar="OUT", help="Cut each hit out of its footage, with nothing drawn on it. Named as by --render."),
+    ] = None,
     mot: Mot = None,
     lexicon: LexiconName = "everyday",
     zones: ZoneOptions = None,
@@ -120,10 +124,10 @@ def search(
     check_limits(min_confidence, top)
     sentences, failures = [sentence, *(also or ())], Failures()
     collection, files = ClipCollection(clips, loader, failures.report), None
-    if mot or report or render:
+    if mot or report or render or cut:
         from pysentrack.cli.hit_files import HitFiles
 
-        files = HitFiles("; ".join(sentences), report, mot, render, partial)
+        files = HitFiles("; ".join(sentences), report, mot, render, cut, partial)
         files.check(files_read(loader, collection.paths, lexicon))
     if mot:
         collection.require_one("--mot")

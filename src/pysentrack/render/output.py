@@ -1,4 +1,4 @@
-"""Draws matches to video or image files, in one pass over the footage."""
+"""Draws matches to video or image files, or cuts them out, in one pass over the footage."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -6,9 +6,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from pysentrack.clip import Clip
+from pysentrack.errors import InputError
 from pysentrack.match import Match
 from pysentrack.render import picture, video, video_writer
 from pysentrack.render.backdrop import Backdrop, backdrop_of
+from pysentrack.render.encoders import CODECS
 from pysentrack.render.timeline import excerpt
 from pysentrack.system.files import PathLike
 from pysentrack.system.outputs import require_writable
@@ -52,18 +54,42 @@ def render_excerpts(clip: Clip, matches: Mapping[Path, Match]) -> None:
     draw(clip, matches, backdrop_of(clip), whole=False)
 
 
+def cut(clip: Clip, matches: Mapping[Path, Match]) -> None:
+    """Writes the footage of each match to its own video, with 1.5 s on either side, no sound and nothing drawn on it.
+
+    Args:
+        clip: The clip in which the matches were found.
+        matches: The match to cut out for each output path, which ends in .mp4, .webm, .mov, .mkv or .avi.
+
+    Raises:
+        InputError: If the clip has no footage, or a file cannot be written.
+
+    >>> cut(clip, {Path(f"hit-{number}.mp4"): hit for number, hit in enumerate(hits)})
+    """
+    if clip.video is None:
+        raise InputError(f"{clip.name} has no footage to cut; give its video with --video (video= in Python)")
+    for path in matches:
+        require_writable(path, video_writer.CUT, [clip.video])
+    _write({path: video.Cut(clip, excerpt(clip, match)) for path, match in matches.items()}, backdrop_of(clip))
+
+
 def draw(clip: Clip, matches: Mapping[Path, Match], backdrop: Backdrop, *, whole: bool) -> None:
     """Draws each match to its path on the given backdrop. With `whole`, videos cover the entire clip."""
     drawings: dict[Path, video.MatchVideo | picture.Picture] = {}
-    paths_by_frame: dict[int, list[Path]] = defaultdict(list)
     for path, match in matches.items():
         require_writable(path, video_writer.DRAWING, [clip.video] if clip.video else [])
-        if path.suffix.lower() in video_writer.CODECS:
+        if path.suffix.lower() in CODECS:
             span = (clip.times[0], clip.times[-1]) if whole else excerpt(clip, match)
             drawings[path] = video.MatchVideo(clip, match, backdrop, span)
         else:
             drawings[path] = picture.Picture(clip, match, backdrop)
-        for number in drawings[path].numbers:
+    _write(drawings, backdrop)
+
+
+def _write(drawings: Mapping[Path, video.MatchVideo | video.Cut | picture.Picture], backdrop: Backdrop) -> None:
+    paths_by_frame: dict[int, list[Path]] = defaultdict(list)
+    for path, drawing in drawings.items():
+        for number in drawing.numbers:
             paths_by_frame[number].append(path)
     if not paths_by_frame:
         return

@@ -21,6 +21,7 @@ TAG = Font(13, bold=True)  # For the participants' names and the timestamp.
 LABEL = Font(12)  # For the detections' labels.
 TAG_HEIGHT = 20  # Pixels.
 DASH = 7  # Pixels in a dash, where a box is dashed because the detector missed it.
+SMALL = 4 * TAG_HEIGHT  # No tag is put over a box with a side shorter than this, in pixels, if there is room elsewhere.
 UNCHOSEN = (120, 128, 146)  # The colour of the raw detections.
 
 
@@ -61,6 +62,7 @@ class Overlay:
             left, top, right, bottom = np.add(box, 4 * repeats * np.array([-1, -1, 1, 1])).tolist()
             _draw_box(image, (left, top, right, bottom), colour, tracked.seen)
         taken = [_draw_tag(image, timestamp(frame.time), (6, 6), PAPER, INK)]
+        small = [box for _, _, box, _, outline in present if not outline and min(_sides(box)) < SMALL]
         for name, colour, bounds, tracked, outline in present:
             box = bounds
             if outline:
@@ -68,7 +70,7 @@ class Overlay:
                 x, y = min(_placed(outline, tracked.box).tolist(), key=lambda point: point[::-1])
                 box = self._scaled(np.array([x, y, x, y]))
             text = TAG.shortened(name, self.size[0] / 2)
-            position = self._tag_position(box, _tag_width(text), taken)
+            position = self._tag_position(box, _tag_width(text), [*taken, *small])
             taken.append(_draw_tag(image, text, position, colour, PAPER))
         return image
 
@@ -96,20 +98,30 @@ class Overlay:
             region[:] = cv2.addWeighted(marked, opacity, region, 1 - opacity, 0)
 
     def _tag_position(self, box: Box, width: int, taken: list[Box]) -> tuple[float, float]:
-        """The top left corner for a box's name tag: at the box, in the image, and over the fewest `taken` tags."""
+        """The top left corner for a box's name tag: at the box, in the image, and over the least of what is `taken`."""
         left, top, right, bottom = box
+        rows = top - TAG_HEIGHT - 1, bottom + 1, top, top + TAG_HEIGHT + 1, bottom - TAG_HEIGHT
+        places = [
+            *((x, y) for y in rows for x in (left - 1, right + 1 - width)),
+            *((x, y) for y in rows for x in (right + 2, left - width - 2)),
+        ]
         candidates = [
-            (min(max(x, 0), self.size[0] - width - 1), y)
-            for y in (top - TAG_HEIGHT - 1, bottom + 1, top, top + TAG_HEIGHT + 1, bottom - TAG_HEIGHT)
-            for x in (left - 1, right + 1 - width)
-            if 0 <= y < self.size[1] - TAG_HEIGHT
+            (min(max(x, 0), self.size[0] - width - 1), y) for x, y in places if 0 <= y < self.size[1] - TAG_HEIGHT
         ] or [(0, 0)]
 
-        def overlaps(position: tuple[float, float]) -> int:
-            x, y = position
-            return sum(x < x2 and x1 < x + width and y < y2 and y1 < y + TAG_HEIGHT for x1, y1, x2, y2 in taken)
+        def hidden_share(position: tuple[float, float]) -> float:
+            corners = np.array(taken)
+            low, high = (
+                np.maximum(corners[:, :2], position),
+                np.minimum(corners[:, 2:], np.add(position, (width, TAG_HEIGHT))),
+            )
+            return float(((high - low).clip(0).prod(axis=1) / (corners[:, 2:] - corners[:, :2] + 1).prod(axis=1)).sum())
 
-        return min(candidates, key=overlaps)
+        return min(candidates, key=hidden_share)
+
+
+def _sides(box: Box) -> tuple[float, float]:
+    return box[2] - box[0], box[3] - box[1]
 
 
 def _placed(outline: Sequence[tuple[float, float]], box: NDArray[np.float64]) -> NDArray[np.float64]:
