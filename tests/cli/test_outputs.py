@@ -27,7 +27,7 @@ COMMANDS = [
             ("track", "seq", UP, "--names", "names.txt", *WORDS): ("--mot", "--render"),
             ("track", "one.csv", UP, "--video", "cam.mp4"): ("--mot", "--render"),
             ("search", "labels", UP, "--video", "frames", "--fps", "10", "--names", "coco"): ("--mot", "--report"),
-            ("search", "cam.mp4", UP, "--detector", "model.onnx"): ("--mot", "--report", "--render"),
+            ("search", "cam.mp4", UP, "--detector", "model.onnx"): ("--mot", "--report", "--render", "--cut"),
             ("search", "tracks.txt", UP, "--fps", "10", "--lexicon", "learned.json"): ("--mot",),
             ("ask", "one.csv", UP, "--video", "frames", "--per", "1s"): ("--plot",),
             ("describe", "one.csv", "--phrasing", "translator", *WORDS): ("--subtitles", "--render"),
@@ -95,7 +95,9 @@ def test_every_output_option_is_given_every_input_path(run, files, block_detecto
             outcome = run(*command, path)
             assert "Traceback" not in outcome.err
             # These never write the name that they are given, but numbered ones beside it.
-            assert outcome.status == 2 or (command[0] in ("search", "describe") and command[-1] == "--render")
+            assert outcome.status == 2 or (
+                command[0] in ("search", "describe") and command[-1] in ("--render", "--cut")
+            )
             assert_unchanged(files, (*command, path))
 
 
