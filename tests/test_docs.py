@@ -47,11 +47,16 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
 
 
-def test_the_grammar_table_parses():
-    table = (ROOT / "docs/sentences.md").read_text().partition("## Grammar")[2].partition("\n## ")[0]
-    sentences = re.findall(r"`([A-Z][^`]+)`", table)
-    assert len(sentences) > 10
-    assert all(map(pst.parse, sentences))
+def test_the_sentences_page():
+    page = (ROOT / "docs/sentences.md").read_text()
+    understood = dict(re.findall(r"^\| `(.+)` \| (.+) \|$", page, re.MULTILINE))
+    refused = re.findall(r'^\| "(.+?)" \|', page, re.MULTILINE)
+    assert len(understood) > 10
+    assert {sentence: pst.parse(sentence)[0].summary for sentence in understood} == understood
+    assert len(refused) > 3
+    for sentence in refused:
+        with pytest.raises(pst.InputError):
+            pst.parse(sentence)
 
 
 def test_the_lexicon_page(tmp_path):

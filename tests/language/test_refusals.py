@@ -6,31 +6,32 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pysentrack as pst
+from pysentrack.errors import UnknownWordError
 
 
 @pytest.mark.parametrize(
     ("sentence", "message"),
     [
-        ("The persn picked up the bag", 'unknown word "persn" (word 2); did you mean "person"'),
-        ("The person aproached the bag", 'did you mean "approached"'),
-        ("The dog to the lefft of the car ran", 'did you mean "to the left of"'),
-        ("The dog ran onto the car", "The prepositions are"),
+        ("The zorb ran", 'unknown word "zorb" (word 2)'),
+        ("A person stole a bag", '"stole" (word 3) has no meaning in this lexicon; the nearest in sense: "took X"'),
+        ("A person waved", "give examples of it (docs/learning.md) or define it (docs/lexicons.md)"),
+        ("A child in red waves", '"waves" (word 5) has no meaning'),
+        ("A man who is smoking", '"smoking" (word 5) has no meaning'),
+        ("A person passed out", '"passed out" (word 3) has no meaning'),
+        ("The person picked up", '"picked up X"'),
+        ("A person lowered her hand", "boxes do not show"),
         ("The person the bag", '"the" (word 3) cannot follow "person"; expected a verb'),
-        ("The person picked up", 'stops short after "picked up" (word 4); expected a determiner'),
-        ("Quickly", '"quickly" (word 1) cannot begin the sentence'),
+        ("A dog is near", 'stops short after "near" (word 4); expected a noun'),
         ("", "has no words"),
         ("A dog ran " + "and then ran " * 20, "shorten it to 50"),
-        ("A person did not pick up the bag", '"not" (word 4): negation is not supported'),
-        ("A person didn't run", "negation is not supported"),
-        ("No person ran", "negation is not supported"),
-        ("A person ran or walked", "a choice is not supported"),
-        ("Two dogs ran", "a number is not supported"),
-        ("The dogs ran", "a plural is not supported"),
-        ("Every dog ran", "a quantifier is not supported"),
-        ("A woman ran", 'say "person"'),
-        ("A person carried her bag", "a possessive is not supported"),
-        ("A person and a dog ran", "a list of nouns is not supported"),
-        ("A person stopped running", "an action's start or end is not supported"),
+        ("A person without a cane", '"cane" cannot be checked, and cannot be left out because it is under a negation'),
+        ("A person did not run nervously", '"nervously" cannot be checked'),
+        ("Exactly two women entered", "the count has an upper limit"),
+        ("A person carried at most two bags", "only the subject's count can have a limit"),
+        ("Nobody ran or fell", "a count cannot be shared"),
+        ("A person almost fell", "leaving it out would change the meaning"),
+        ("Every dog ran", "what holds of all cannot be searched for"),
+        ("The ego vehicle stopped", "is not an object in the picture"),
         ("It ran", '"it" refers to nothing'),
     ],
 )
@@ -39,9 +40,23 @@ def test_what_cannot_be_meant_is_refused_by_name(sentence, message):
         pst.parse(sentence)
 
 
+def test_every_word_in_the_way_is_named():
+    with pytest.raises(pst.InputError, match=r'"zorb".*"waved".*"sang"'):
+        pst.parse("A zorb waved and then sang")
+
+
+def test_a_label_could_help_only_a_noun():
+    with pytest.raises(UnknownWordError):
+        pst.parse("A person without a cane")
+    with pytest.raises(pst.InputError) as refusal:
+        pst.parse("A person waved")
+    assert not isinstance(refusal.value, UnknownWordError)
+
+
 WORDS = """
     a the another it person bag red ran picked up carried carrying left
     is was by near towards quickly and then while , other
+    not or two people with without who after man waved room for 5 s together each in black her
 """
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pysentrack.language.function_words import LIGHT_VERBS
 from pysentrack.language.tokens import LEXICON_COST, Choices, Token, starting_at
 
-_LONGEST = 10  # tokens in a chunk
+_LONGEST = 8  # tokens in a chunk
 _COMPOUND_COST = 5  # for a noun that describes another, as in "delivery van"
 _PARTICIPLE_COST = 3  # for a verb that describes the noun after it, as in "a moving car"
 _ODD_COST = 6  # for bad agreement, and for other English that is forgiven
@@ -25,6 +25,8 @@ _AS_THEY_ARE = (
     *("ADV", "ADV_PHRASE", "A_PHRASE", "TIME", "PRT", "PRT_PREPOSITION"),
 )
 
+_CLOTHES = Token("N", "(clothes)", cost=4, lemma="clothing", kinds=frozenset(["clothing", "@worn"]))
+
 Run = tuple[Token, ...]
 
 
@@ -35,6 +37,7 @@ def chunked(choices: Choices) -> Choices:
     for start, own in enumerate(choices):
         found = [
             *_nominals(choices, start),
+            *_pronouns(choices, start),
             *_verb_groups(choices, start, may_be_gapped=asks),
             *_states(choices, start),
         ]
@@ -52,7 +55,7 @@ def chunked(choices: Choices) -> Choices:
 
 
 def _chunk(terminal: str, run: Run, extra: int = 0) -> Token:
-    cost = sum(token.cost for token in run) + extra
+    cost = _cost(run) + extra
     return run[-1]._replace(terminal=terminal, start=run[0].start, cost=cost, words=run)
 
 
@@ -68,7 +71,7 @@ def _sequences(choices: Choices, start: int, terminal: str, filler: str) -> Iter
     for run in runs[1:]:
         words = tuple(token for token in run if token.terminal)
         if run[-1].terminal == terminal:
-            yield _chunk(terminal, words)._replace(start=start, cost=sum(token.cost for token in run))
+            yield _chunk(terminal, words)._replace(start=start, cost=_cost(run))
         elif terminal == "JOIN" and len(words) > 1 and all(token.terminal == filler for token in words):
             yield _chunk(filler, words)._replace(end=run[-1].end)
 
@@ -83,6 +86,18 @@ def _auxiliaries(choices: Choices, start: int) -> Iterator[Token]:
 def _nominals(choices: Choices, start: int) -> Iterator[Token]:
     """Each noun with the determiners, counts, adjectives, participles and nouns before it."""
     before = {token.text for token in choices[start - 1]} if start else set()
+    for run, token in _prefixes(choices, start):
+        if token.terminal in ("N", "N_ONE") and not (
+            run and run[-1].terminal in ("AND", "OR", "", "DEGREE", "N_OWNER")
+        ):
+            yield _chunk("NOMINAL", _words((*run, token)), _head_cost(run, token, choices, follows_and="and" in before))
+        elif token.terminal == "A" and before.intersection(_WEARS) and not _has(run, "D", "A_NOUN", "N_OWNER"):
+            # In "a person in black" the clothes go unsaid.
+            yield _chunk("NOMINAL", _words((*run, token, _CLOTHES._replace(start=token.end, end=token.end))))
+
+
+def _pronouns(choices: Choices, start: int) -> Iterator[Token]:
+    """Pronouns, and nouns such as "something", whose adjectives follow them."""
     for token in starting_at(choices, start, "PRO"):
         yield _chunk("NOMINAL", (token,))
     for token in starting_at(choices, start, "N_INDEFINITE"):
@@ -90,26 +105,25 @@ def _nominals(choices: Choices, start: int) -> Iterator[Token]:
             for adjectives in ((), *_adjective_runs(choices, run[-1].end)):
                 yield _chunk("NOMINAL", (*run, *adjectives))
 
-    prefixes: dict[tuple[int, str], tuple[int, Run]] = {(start, ""): (0, ())}
-    for position in range(start, min(start + 2 * _LONGEST, len(choices))):
-        for cost, run in [prefix for (end, _), prefix in prefixes.items() if end == position]:
+
+def _prefixes(choices: Choices, start: int) -> Iterator[tuple[Run, Token]]:
+    """The cheapest runs of words that may come before a noun, each with every token that comes next."""
+    runs: dict[tuple[int, str, bool], Run] = {(start, "", False): ()}
+    for position in range(start, min(start + _LONGEST + 4, len(choices))):
+        for run in [run for key, run in runs.items() if key[0] == position]:
             for token in choices[position]:
-                if token.terminal in ("N", "N_ONE") and not (run and run[-1].terminal in ("AND", "OR", "", "DEGREE")):
-                    extra = _head_cost(run, token, choices, follows_and="and" in before)
-                    yield _chunk("NOMINAL", _words((*run, token)), 0)._replace(cost=cost + token.cost + extra)
-                elif token.terminal == "A" and before.intersection(_WEARS) and all(one.terminal != "D" for one in run):
-                    # In "a person in black" the clothes go unsaid.
-                    clothes = Token("N", "(clothes)", token.end, token.end, 0, lemma="clothing")
-                    clothes = clothes._replace(kinds=frozenset(["clothing", "@worn"]))
-                    if not any(one.terminal == "A_NOUN" for one in run):
-                        yield _chunk("NOMINAL", _words((*run, token, clothes)))._replace(cost=cost + token.cost + 4)
+                yield run, token
                 if len(run) < _LONGEST and (step := _premodifier(run, token, choices)):
-                    key, longer = (
-                        (token.end, step.terminal + "#" * any(one.terminal == "COUNT" for one in run)),
-                        (cost + step.cost, (*run, step)),
-                    )
-                    if key not in prefixes or longer[0] < prefixes[key][0]:
-                        prefixes[key] = longer
+                    key, longer = (token.end, step.terminal, _has(run, "COUNT")), (*run, step)
+                    runs[key] = min(runs.get(key, longer), longer, key=_cost)
+
+
+def _has(run: Run, *terminals: str) -> bool:
+    return any(token.terminal in terminals for token in run)
+
+
+def _cost(run: Run) -> int:
+    return sum(token.cost for token in run)
 
 
 def _words(run: Run) -> Run:
@@ -119,40 +133,38 @@ def _words(run: Run) -> Run:
 def _premodifier(run: Run, token: Token, choices: Choices) -> Token | None:
     """The token as the next word before a noun, or None if it cannot be that."""
     last, terminal = run[-1].terminal if run else "", token.terminal
+    if last == "N_OWNER" or terminal == "GENITIVE":
+        return token if (last, terminal) == ("N_OWNER", "GENITIVE") else None
     if run and last in ("AND", "OR", "", "DEGREE"):
         return token if terminal in _ADJECTIVES or (terminal in ("AND", "OR") and not last) else None
-    if terminal == "D":
-        is_allowed = last in ("", "D", "COUNT")
-        return (
-            token._replace(cost=token.cost + _ODD_COST * (last == "D" and run[-1].role != "every"))
-            if is_allowed
-            else None
-        )
+    if terminal == "D" and last in ("", "D", "COUNT"):
+        return token._replace(cost=token.cost + _ODD_COST * (last == "D" and run[-1].role != "every"))
     if terminal == "COUNT":
         # "A four door sedan" has no count.
         is_single = any(one.text in ("a", "an") for one in run) and token.role != "group"
-        return None if is_single or any(one.terminal in ("COUNT", "A_NOUN") for one in run) else token
+        return None if is_single or _has(run, "COUNT", "A_NOUN") else token
     if terminal in ("AND", "OR", ""):
         return token if last == "A" and token.text != "." else None
-    if terminal == "GENITIVE":
-        return token if last == "N_OWNER" else None
-    if last == "N_OWNER":
-        return None
-    if terminal == "N":
-        if any(starting_at(choices, token.end, "GENITIVE")):
-            return token._replace(terminal="N_OWNER")
+    if terminal == "N" and any(starting_at(choices, token.end, "GENITIVE")):
+        return token._replace(terminal="N_OWNER")
+    return _as_adjective(token, follows_noun=last == "A_NOUN")
+
+
+def _as_adjective(token: Token, *, follows_noun: bool) -> Token | None:
+    if token.terminal in _ADJECTIVES:
+        return token._replace(cost=token.cost + _ODD_COST * follows_noun)
+    if token.terminal == "N":
         return token._replace(
             terminal="A_NOUN", cost=token.cost + _COMPOUND_COST + _ODD_COST * (token.form == "plural")
         )
-    if terminal in ("V_ALONE", "V_OBJECT") and token.form in ("ing", "past") and " " not in token.text:
-        # After a noun, a participle is a verb: "a man carrying bags".
-        if last != "A_NOUN" and (token.form == "ing" or token.text.endswith(("ed", "en", "nt"))):
-            is_odd = terminal == "V_OBJECT" and token.form == "ing"
-            form = "passive" if terminal == "V_OBJECT" and token.form == "past" else token.form
-            return token._replace(terminal="A_VERB", form=form, cost=token.cost + _PARTICIPLE_COST + _ODD_COST * is_odd)
-    if terminal in _ADJECTIVES:
-        return token._replace(cost=token.cost + _ODD_COST * (last == "A_NOUN"))
-    return None
+    is_participle = token.form == "ing" or (token.form == "past" and token.text.endswith(("ed", "en", "nt")))
+    # After a noun, a participle is a verb: "a man carrying bags".
+    if token.terminal not in ("V_ALONE", "V_OBJECT") or not is_participle or " " in token.text or follows_noun:
+        return None
+    if token.terminal == "V_OBJECT" and token.form == "past":
+        token = token._replace(form="passive")
+    is_odd = token.terminal == "V_OBJECT" and token.form == "ing"
+    return token._replace(terminal="A_VERB", cost=token.cost + _PARTICIPLE_COST + _ODD_COST * is_odd)
 
 
 def _head_cost(run: Run, noun: Token, choices: Choices, *, follows_and: bool) -> int:
@@ -186,23 +198,21 @@ def _states(choices: Choices, start: int) -> Iterator[Token]:
 
 def _verb_groups(choices: Choices, start: int, *, may_be_gapped: bool) -> Iterator[Token]:
     """Each verb with the auxiliaries, "not", adverbs and "starts" or "keeps" before it."""
-    runs: dict[tuple[int, frozenset[str]], Run] = {(start, frozenset()): ()}
+    runs: dict[tuple[int, frozenset[tuple[str, str]]], Run] = {(start, frozenset()): ()}
     for position in range(start, min(start + _LONGEST, len(choices))):
         for run in [run for (end, _), run in runs.items() if end == position]:
             seen = {token.terminal for token in run}
-            if "BE" in seen or (seen - {"ADV", ""} == {"NOT"}):
-                if not seen & {"ASPECT"} and run[-1].terminal:
-                    yield _chunk("BE" if _is_finite(run) else "BE_ING", _words(run))
+            if ("BE" in seen or seen - {"ADV", ""} == {"NOT"}) and "ASPECT" not in seen and run[-1].terminal:
+                yield _chunk("BE" if _is_finite(run) else "BE_ING", _words(run))
             for token in choices[position]:
                 if token.terminal in _VERBS:
                     yield from _verb_group(run, token, may_be_gapped=may_be_gapped)
                     for action, adverbs in _actions(choices, token):
                         yield from _verb_group((*run, *adverbs), action, may_be_gapped=False)
                 elif _may_precede_verb(run, token):
-                    marks = frozenset(f"{one.terminal} {one.role}" for one in (*run, token) if one.terminal != "ADV")
-                    known = runs.setdefault((token.end, marks), (*run, token))
-                    if _chunk("", (*run, token)).cost < _chunk("", known).cost:
-                        runs[token.end, marks] = (*run, token)
+                    longer = (*run, token)
+                    key = token.end, frozenset((one.terminal, one.role) for one in longer if one.terminal != "ADV")
+                    runs[key] = min(runs.get(key, longer), longer, key=_cost)
 
 
 def _may_precede_verb(run: Run, token: Token) -> bool:

@@ -1,6 +1,7 @@
 """Finds the top-level clauses of a parse and how they are joined, and puts a draft's events in order of time."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from pysentrack.errors import InputError
 from pysentrack.language.draft import Draft, Event, Timing
@@ -64,65 +65,73 @@ def segments_of(root: Node) -> list[Segment]:
 
 def ordered(draft: Draft, segments: list[Segment]) -> list[Event]:
     """Returns the events in order of time, each with its timings. The first is never negated."""
+    # A block is a main clause with the subordinate clauses that have been put before it or with it.
     blocks: list[list[Event]] = []
     previous: Event | None = None
     for segment in segments:
         if not (events := _events_of(draft, segment, is_first=not blocks)):
             continue
         main = next(event for event in reversed(events) if not event.parent)
-        lead = next(event for event in events if not event.negated or event is main)
-        if not blocks:
+        if main.negated:
+            main.timings = ("while",) if main.is_ongoing else ("ever",)
+        if previous is None:
             blocks.append(events)
-            if main.negated:
-                main.timings = ("while",) if main.is_ongoing else ("ever",)
-            previous = main
-            continue
-        assert previous is not None
-        delay, main.delay = segment.delay or main.delay, None
-        if segment.join == "or":
-            main.timings, main.delay = previous.timings, previous.delay
-            blocks[-1] += events
-        elif segment.join in ("after", "soon after"):
-            _insert_before(draft, blocks[-1], events, previous, delay)
-        elif previous.negated and segment.is_subordinate and segment.timings == ("while",) and not main.negated:
-            # "Did not stop while a person crossed" denies stopping only for that time.
-            place = blocks[-1].index(previous)
-            blocks[-1][place:place], previous.timings = events, ("while",)
-        elif previous.negated and segment.is_subordinate and segment.timings == ("then",):
-            raise InputError(
-                f'{quoted(segment.join)} cannot follow a negation; ask what did not happen "after" an event'
+        elif not _is_placed_earlier(draft, segment, events, blocks[-1], previous):
+            _time(
+                segment, events, previous, is_after_action=any(one.head and not one.negated for one in chain(*blocks))
             )
-        elif segment.comes_first and segment.timings == ("while",) and not main.negated:
-            blocks[-1][:0] = events
-        else:
-            timings = ("then",) if delay else segment.timings
-            if main.negated and segment.join == "and" and not delay:
-                timings = ("while",) if main.is_ongoing else timings[:1]
-            if lead is not main and main.negated:
-                main.timings = ("while",) if main.is_ongoing or timings == ("while",) else ("ever",)
-            if not any(event.head and not event.negated for block in blocks for event in block):
-                # Nothing comes after a bare noun, which lasts for as long as it is seen.
-                timings, delay = ("ever",) if main.negated and not main.is_ongoing else ("while",), None
-            lead.timings, lead.delay = timings, delay
-            if segment.is_subordinate and timings == ("while",):
+            if segment.join == "or" or (segment.is_subordinate and segment.timings == ("while",)):
                 blocks[-1] += events
             else:
                 blocks.append(events)
-            previous = previous if segment.is_subordinate else main
-    events = [event for block in blocks for event in block]
-    events[0].timings = (None,)
-    return events
+        previous = previous if previous and segment.is_subordinate else main
+    blocks[0][0].timings = (None,)
+    return list(chain(*blocks))
 
 
-def _insert_before(draft: Draft, block: list[Event], events: list[Event], main: Event, delay: Bounds | None) -> None:
-    """Puts the events of "after B" before those of the main clause."""
-    if events[0].negated or any(event.negated and not event.parent for event in events):
-        raise InputError(f"nothing can come after {quoted(draft.typed(events[0].sentence))}, which never happens")
-    place = block.index(main) if main.negated else 0
-    later = block[place]
-    events[0].timings, events[0].delay = (("while",), None) if main.negated and place else (later.timings, later.delay)
-    later.timings, later.delay = ("then",), delay
-    block[place:place] = events
+def _is_placed_earlier(draft: Draft, segment: Segment, events: list[Event], block: list[Event], main: Event) -> bool:
+    """Puts a subordinate clause's events before those of its main clause, if that is where they belong."""
+    is_negated = any(event.negated and not event.parent for event in events)
+    if segment.join in ("after", "soon after"):
+        if is_negated:
+            raise InputError(f"nothing can come after {quoted(draft.typed(segment.node))}, which never happens")
+        place = block.index(main) if main.negated else 0
+        later = block[place]
+        events[0].timings, events[0].delay = (
+            (("while",), None) if main.negated and place else (later.timings, later.delay)
+        )
+        later.timings, later.delay = ("then",), segment.delay
+        block[place:place] = events
+    elif main.negated and segment.join in ("before", "until"):
+        raise InputError(f'{quoted(segment.join)} cannot follow a negation; ask what did not happen "after" an event')
+    elif main.negated and segment.join == "while" and not is_negated:
+        # "Did not stop while a person crossed" denies stopping only for that time.
+        place = block.index(main)
+        block[place:place], main.timings = events, ("while",)
+    elif segment.comes_first and segment.join == "while" and not is_negated:
+        block[:0] = events
+    else:
+        return False
+    return True
+
+
+def _time(segment: Segment, events: list[Event], previous: Event, *, is_after_action: bool) -> None:
+    """Gives a clause's timing to the first of its events."""
+    main = next(event for event in reversed(events) if not event.parent)
+    lead = next(event for event in events if not event.negated or event is main)
+    delay, main.delay = segment.delay or main.delay, None
+    if segment.join == "or":
+        lead.timings, lead.delay = previous.timings, previous.delay
+    elif not is_after_action:
+        # Nothing comes after a bare noun, which lasts for as long as it is seen.
+        lead.timings = lead.timings if lead.negated else ("while",)
+    elif delay:
+        lead.timings, lead.delay = ("then",), delay
+    elif main.negated and segment.join == "and":
+        lead.timings = ("while",) if main.is_ongoing else segment.timings[:1]
+    else:
+        lead.timings = segment.timings
+        main.timings = ("while",) if segment.timings == ("while",) else main.timings
 
 
 def _events_of(draft: Draft, segment: Segment, *, is_first: bool) -> list[Event]:
@@ -165,10 +174,9 @@ def _is_none(sentence: Node) -> bool:
 
 def _promote(draft: Draft, event: Event) -> None:
     """Makes "cars that are moving" the clause "moved", and not a noun with a clause that describes it."""
-    for other in draft.events:
-        if other.parent is event and other.head and not other.negated and other.head.entry.word != "with":
-            if event.subject in other.head.arguments:
-                event.head, event.position, event.aspect = other.head, other.position, other.aspect
-                event.duration, event.is_ongoing = event.duration or other.duration, other.is_ongoing
-                draft.merge(other, event)
-                return
+    for other in (other for other in draft.events if other.parent is event and not other.negated):
+        if other.head and other.head.entry.word != "with" and event.subject in other.head.arguments:
+            event.head, event.position, event.aspect = other.head, other.position, other.aspect
+            event.duration, event.is_ongoing = event.duration or other.duration, other.is_ongoing
+            draft.merge(other, event)
+            return

@@ -64,7 +64,7 @@ def _candidates(mention: Mention, earlier: Resolved, partners: set[Mention]) -> 
         rivals = [one for one in everyone if is_another and one.is_person == (mention.entry.word in PEOPLE)]
         return [Individual(mention, mention.entry, tuple(rivals))]
 
-    by_salience = sorted(reversed(earlier), key=lambda other: _obscurity(other, mention))
+    by_salience = sorted(earlier, key=lambda other: (_obscurity(other, mention), -other.position))
     taken = {earlier[partner] for partner in partners if partner in earlier}
     free = [one for one in dict.fromkeys(earlier[other] for other in by_salience) if one not in taken]
     if mention.token.terminal == "PRO":

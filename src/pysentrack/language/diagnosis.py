@@ -95,13 +95,13 @@ def require_soundness(draft: Draft, events: list[Event], root: Node, question: Q
                 f"{quoted(draft.typed(event.sentence))} denies two things together; "
                 'deny one plain verb, as in "did not enter the yard"'
             )
-    if not question and not root.child("OPENER") and any(sentence.child("VP") for sentence in root.all("S")):
-        if every := next((leaf for leaf in root.leaves() if leaf.token.role == "every"), None):
-            if not any(gap.start <= every.start < gap.end for gap in draft.gaps):
-                raise InputError(
-                    f"{draft.text.located(every.start, every.end)}: what holds of all cannot be searched for; "
-                    'leave it out to find each one, or look for an exception, as in "a car that did not stop"'
-                )
+    is_statement = not question and not root.child("OPENER") and any(one.child("VP") for one in root.all("S"))
+    for every in (leaf for leaf in root.leaves() if is_statement and leaf.token.role == "every"):
+        if not any(gap.start <= every.start < gap.end for gap in draft.gaps):
+            raise InputError(
+                f"{draft.text.located(every.start, every.end)}: what holds of all cannot be searched for; "
+                'leave it out to find each one, or look for an exception, as in "a car that did not stop"'
+            )
 
 
 def unparsed(text: Text, choices: Choices, ranking: Ranking, glossary: Glossary) -> InputError:

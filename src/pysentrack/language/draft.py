@@ -180,7 +180,8 @@ class Draft:
 
     def merge(self, old: Event, new: Event) -> None:
         """Moves all that belongs to one event into another."""
-        for item in (*self.facts, *self.mentions, *self.gaps):
+        items: list[Fact | Mention | Gap] = [*self.facts, *self.mentions, *self.gaps]
+        for item in items:
             if item.event is old:
                 item.event = new
         for event in self.events:

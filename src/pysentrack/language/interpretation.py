@@ -46,9 +46,9 @@ def _oddness_of_lists(root: Node) -> int:
     lists = {leaf.parent for leaf in root.leaves() if leaf.parent and leaf.parent.label == "NPS"}
     for phrase in lists:
         first, *_, last = phrase.all("NP")
-        if phrase.parent and phrase.parent.children[-1] is phrase and phrase.parent.label == "S":
-            if last.child("VP") and not first.child("VP"):
-                raise MisparseError("the last verb must be said of the whole list; write a clause for each noun")
+        is_whole = phrase.parent is not None and phrase.parent.label == "S" and not phrase.siblings("VP")
+        if is_whole and last.child("VP") and not first.child("VP"):
+            raise MisparseError("the last verb must be said of the whole list; write a clause for each noun")
     return _UNEVEN_LIST * sum(any(one.child("PP", "VP") for one in phrase.children[:-1]) for phrase in lists)
 
 
@@ -105,7 +105,7 @@ def _referent(
 ) -> Referent:
     # Its role is its first other than "referent" (a landmark), or "referent" if it has no other.
     played = (roles[mention] for mention, individual in individuals.items() if individual is one)
-    role = next((role for role in played if role != "referent"), "referent")
+    role: Role = next((role for role in played if role != "referent"), "referent")
     count = one.mention.count
     if count and count.within is None and all(event.is_ongoing for event in events if not event.describes_noun):
         count = replace(count, within=0)

@@ -1,16 +1,16 @@
 """Decides which noun or pronoun fills each argument of each word (Yu et al. 2015, Appendix A).
 
 A word's first argument is the noun that governs it, and its others are the nouns that it governs. In "the dog near the
-door", this gives near(dog, door). A word that a verb governs, such as an adverb, takes its first argument from the verb.
+door", this gives near(dog, door). A word that a verb governs, such as an adverb, takes its first from the verb.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from pysentrack.errors import InputError
-from pysentrack.language import modifiers, nouns, verbs
+from pysentrack.language import modifiers, nouns, times, verbs
 from pysentrack.language.clauses import Segment
-from pysentrack.language.draft import Draft, Event, Fact, Mention
+from pysentrack.language.distribution import distribute
+from pysentrack.language.draft import Draft, Event, Mention
 from pysentrack.language.function_words import THEY
 from pysentrack.language.government import Node, head
 from pysentrack.language.tokens import Token
@@ -35,7 +35,7 @@ _LINKERS: dict[str, Callable[[Draft, Node], None]] = {
     "PPM": modifiers.link_phrase,
     "BYP": modifiers.check_agent,
     "OR": modifiers.check_choice,
-    "TIME": modifiers.link_time,
+    "TIME": times.link_time,
     "VP": verbs.link_verb_phrase,
 }
 
@@ -71,7 +71,7 @@ def link(draft: Draft, segments: list[Segment]) -> None:
         _visit(draft, sentence)
     for mention in list(draft.mentions):
         for peer in mention.peers:
-            _distribute(draft, mention, peer, is_one_clause=len(segments) == 1)
+            distribute(draft, mention, peer, is_one_clause=len(segments) == 1)
 
 
 def _visit(draft: Draft, node: Node) -> None:
@@ -108,63 +108,3 @@ def _subject(draft: Draft, sentence: Node, subjects: list[Mention]) -> Mention:
         draft.mention_of[sentence] = Mention(OMITTED, None, position, draft.event_of[sentence], antecedents=subjects)
         draft.mentions.append(draft.mention_of[sentence])
     return draft.mention_of[noun or sentence]
-
-
-def _distribute(draft: Draft, first: Mention, peer: Mention, *, is_one_clause: bool) -> None:
-    """Says of a peer what the sentence says of the first: in "a person and a dog ran", that the dog ran too."""
-    phrase = first.node.parent if first.node else None
-
-    def is_inside(position: float) -> bool:
-        return phrase is not None and phrase.start <= position < phrase.end
-
-    # The second of "two people with bags" needs a bag of its own.
-    twins = {first: peer}
-    for other in [other for other in draft.mentions if peer.original and is_inside(other.position)]:
-        if other is not first and other not in first.peers and not other.original:
-            twins[other] = replace(other, position=other.position + 0.01, original=other, peers=[])
-            draft.mentions.append(twins[other])
-    shared = [
-        fact
-        for fact in draft.facts
-        if not twins.keys().isdisjoint(fact.arguments) and not any(one in fact.arguments for one in first.peers)
-        if peer.original or not is_inside(fact.position)
-    ]
-    events: dict[Event, Event] = {}
-    for event in [event for event in draft.events if event.head in shared]:
-        is_apart = is_one_clause and not event.is_ongoing and not event.describes_noun and event.subject is first
-        timings = event.timings if event.negated or event.describes_noun else ("ever",) if is_apart else ("while",)
-        events[event] = replace(event, parent=event.parent or event, timings=timings, position=event.position + 0.01)
-        events[event].is_twin_of, events[event].subject = event, twins.get(event.subject or first, event.subject)
-        draft.events.append(events[event])
-        shared += [
-            fact
-            for fact in draft.facts
-            if fact.event is event and not fact.describes_noun and fact not in shared and peer not in fact.arguments
-        ]
-    for fact in shared:
-        arguments = tuple(twins.get(argument, argument) for argument in fact.arguments)
-        copy = Fact(
-            fact.entry,
-            arguments,
-            events.get(fact.event, fact.event),
-            fact.position + 0.0001,
-            fact.typed,
-            fact.amount,
-            fact.describes_noun,
-        )
-        draft.facts.append(copy)
-        if fact.event in events and fact is fact.event.head:
-            copy.event.head = copy
-    if moved := next((twin for event, twin in events.items() if not event.describes_noun or event.negated), None):
-        # The peer's own adjectives belong to the clause that it takes part in.
-        for fact in (fact for fact in draft.facts if fact.describes_noun and fact.arguments[0] is peer):
-            fact.event = moved if not moved.negated or peer.event.negated else fact.event
-        peer.event = moved if not moved.negated or peer.event.negated else peer.event
-    elif first.event.subject is first and not any(
-        peer in fact.arguments and not fact.describes_noun for fact in draft.facts
-    ):
-        # "A person and a dog" are there together.
-        peer.event = Event(peer.position, first.event.sentence, first.event, subject=peer, is_twin_of=first.event)
-        draft.events.append(peer.event)
-        for fact in (fact for fact in draft.facts if fact.describes_noun and fact.arguments[0] is peer):
-            fact.event = peer.event

@@ -8,7 +8,7 @@ from pysentrack.language.quantities import quantity_tokens
 from pysentrack.language.spelling import is_word
 from pysentrack.language.text import PAUSE, STOP, Text
 from pysentrack.language.thesaurus import VERB_SECTIONS, Line, kinds_of, lines_of, split_verbs, thesaurus
-from pysentrack.language.tokens import DICTIONARY_COST, UNKNOWN_COST, VOCABULARY_COST, Choices, Token, starting_at
+from pysentrack.language.tokens import DICTIONARY_COST, UNKNOWN_COST, VOCABULARY_COST, Choices, Form, Token, starting_at
 
 _LONGEST_IDIOM = 7  # words
 _NO_MEANING_COST = 2  # added for a preposition that checks nothing
@@ -121,47 +121,47 @@ def _spelt(text: Text, glossary: Glossary) -> Choices:
 
 def _of_vocabulary(text: Text, start: int, glossary: Glossary) -> Iterator[Token]:
     known, word = thesaurus().words, text.word(start)
-    verbs = dictionary.lemmas(word, "verb")
+    stems = dictionary.lemmas(word, "verb")
     for words, end in _phrases(text, start, _LONGEST_IDIOM):
         if end - start > len(words):
-            return
+            break
         token = Token("", " ".join(words), start, end, VOCABULARY_COST, lemma=" ".join(words))
-        for section in dict.fromkeys(line.section for line in known.get(token.text, ()) if line.section in _SECTIONS):
-            senses = glossary.senses(lines_of(token.text, section))
-            is_empty = section == "preposition" and not any(sense.parts for sense in senses)
-            terminal = "ADV_PHRASE" if section == "adverb" and len(words) > 1 else _SECTIONS[section]
-            yield token._replace(terminal=terminal, senses=senses, cost=token.cost + _NO_MEANING_COST * is_empty)
-        for stem in dictionary.lemmas(words[-1], "noun"):
-            lemma = " ".join([*words[:-1], stem])
-            if lines_of(lemma, "noun") or (lemma != token.text and glossary.noun(lemma)):
-                noun = _noun(token._replace(lemma=lemma), glossary)
-                # With a zone named "door", "the front door" is that zone.
-                if noun.senses or len(words) == 1 or "@place" not in noun.kinds or not _is_zone(stem, glossary):
-                    yield noun
-                break
-        for stem in verbs:
+        yield from _modifiers(token, glossary)
+        yield from _nouns(token, words, glossary)
+        for stem in stems:
             lemma = " ".join([stem, *words[1:]])
             lines = [*known.get(lemma, ()), *known.get(" ".join([stem, "_", *words[1:]]), ())]
-            lines = [line for line in lines if line.section in VERB_SECTIONS and " Y" not in line.target]
+            lines = [line for line in lines if line.section in VERB_SECTIONS]
+            lines = [line for line in lines if line.relation == "~" or " Y" not in line.target]
             yield from _verbs(token._replace(lemma=lemma, form=form_of(word, is_base=word == stem)), lines, glossary)
-    for stem in verbs:
+    for stem in stems:
         for rest in split_verbs().get(stem, ()):
-            if rest.partition(" ")[0] in (piece.text for piece in text.pieces[start + 2 :]):
-                token = Token("", word, start, start + 1, VOCABULARY_COST, lemma=f"{stem} _ {rest}", rest=rest)
-                token = token._replace(form=form_of(word, is_base=word == stem))
-                yield from _verbs(token, known[token.lemma], glossary)
+            token = Token("", word, start, start + 1, VOCABULARY_COST, lemma=f"{stem} _ {rest}", rest=rest)
+            yield from _verbs(token._replace(form=form_of(word, is_base=word == stem)), known[token.lemma], glossary)
 
 
-def _is_zone(word: str, glossary: Glossary) -> bool:
-    return any("@place" in token.kinds for token in glossary.spellings.get(word, ()))
+def _modifiers(token: Token, glossary: Glossary) -> Iterator[Token]:
+    lines = thesaurus().words.get(token.text, ())
+    for section in dict.fromkeys(line.section for line in lines if line.section in _SECTIONS):
+        senses = glossary.senses(lines_of(token.text, section))
+        is_empty = section == "preposition" and not any(sense.parts for sense in senses)
+        terminal = "ADV_PHRASE" if section == "adverb" and " " in token.text else _SECTIONS[section]
+        yield token._replace(terminal=terminal, senses=senses, cost=token.cost + _NO_MEANING_COST * is_empty)
 
 
-def _noun(token: Token, glossary: Glossary) -> Token:
-    sense, kinds = glossary.noun_sense(token.lemma), kinds_of(token.lemma)
-    is_plural = token.lemma != token.text or "@plural" in kinds
-    return token._replace(
-        terminal="N", senses=(sense,) if sense else (), kinds=kinds, form="plural" if is_plural else ""
-    )
+def _nouns(token: Token, words: list[str], glossary: Glossary) -> Iterator[Token]:
+    for stem in dictionary.lemmas(words[-1], "noun"):
+        lemma = " ".join([*words[:-1], stem])
+        if lines_of(lemma, "noun") or (lemma != token.text and glossary.noun(lemma)):
+            sense, kinds = glossary.noun_sense(lemma), kinds_of(lemma)
+            # With a zone named "area", "the restricted area" is that zone.
+            is_zone = any("@place" in one.kinds for one in glossary.spellings.get(stem, ()))
+            if sense or "@place" not in kinds or not is_zone:
+                form: Form = "plural" if lemma != token.text or "@plural" in kinds else ""
+                yield token._replace(
+                    terminal="N", lemma=lemma, senses=(sense,) if sense else (), kinds=kinds, form=form
+                )
+            return
 
 
 def _verbs(token: Token, lines: list[Line], glossary: Glossary) -> Iterator[Token]:
@@ -199,7 +199,7 @@ def _of_dictionary(text: Text, start: int, own: list[Token], glossary: Glossary)
         if category == "noun":
             cost = token.cost + _UNUSUAL_USE_COST * (word.endswith("ing") and is_inflected_verb)
             yield token._replace(terminal="N", lemma=lemma, cost=cost, form="plural" if lemma != word else "")
-        elif category == "verb":
+        elif category == "verb" and not any(one.terminal == "ADV" and one.entry for one in own):
             form = form_of(word, is_base=word == lemma and token.role != "unknown")
             cost = token.cost + _UNUSUAL_USE_COST * ("N" in single or ("A" in single and form == "base"))
             yield from (

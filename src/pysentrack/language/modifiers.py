@@ -1,4 +1,4 @@
-"""Links adjectives, adverbs, prepositions and times to the noun or the verb that governs them."""
+"""Links adjectives, adverbs and prepositions to the noun or the verb that governs them."""
 
 from dataclasses import replace
 
@@ -7,7 +7,6 @@ from pysentrack.language import nouns
 from pysentrack.language.draft import Draft, Event, Mention, MisparseError
 from pysentrack.language.government import Node, governed, governor
 from pysentrack.language.messages import quoted
-from pysentrack.language.reading import Bounds, Count
 from pysentrack.language.thesaurus import is_listed
 from pysentrack.language.tokens import Part, Sense
 
@@ -217,52 +216,6 @@ def _add_clause(draft: Draft, word: Node, host: Host, part: Part, objects: list[
     event.head = draft.add_fact(part.entry, (host.first, *objects)[: len(part.entry.roles)], event, word, part.amount)
     if is_path and departures and not event.describes_noun and is_listed("@arriving", event.verb):
         event.timings = ("then",)
-
-
-def link_time(draft: Draft, word: Node) -> None:
-    """Links a duration, a delay, an interval to count in, "at once" or "together"."""
-    event, role, bounds = draft.home(word), word.token.role, word.token.bounds
-    if word.parent and word.parent.label == "S":
-        event = draft.event_of[word.parent]
-    subject = event.subject
-    assert subject is not None
-    if role == "interval" and bounds:
-        draft.interval = bounds.least
-    elif role == "duration" and not event.duration and not event.aspect and not is_listed("@instant", event.verb):
-        event.duration = bounds
-        if event.head and (state := draft.glossary.rewrite("@lasting", event.verb)):
-            if len(state.parts[0].entry.roles) == len(event.head.arguments):
-                event.head.entry = state.parts[0].entry
-    elif role == "delay" and bounds and subject.count and not bounds.least and event.sentence is subject.event.sentence:
-        subject.count = replace(subject.count, within=bounds.most)
-    elif (
-        role == "delay" and not event.parent and word.parent and event.sentence is not next(iter(draft.events)).sentence
-    ):
-        event.delay = bounds
-    elif role in ("together", "at once") and subject.is_several:
-        _link_company(draft, word, event, subject)
-    else:
-        draft.omit(word, "other", subject)
-
-
-def _link_company(draft: Draft, word: Node, event: Event, subject: Mention) -> None:
-    is_together = word.token.role == "together"
-    joint = draft.glossary.entry(f"{event.verb} with", 2) if is_together else None
-    if event.head and joint and len(event.head.arguments) == 1 and nouns.is_pair(subject):
-        event.head.entry, event.head.arguments = joint, (subject, nouns.partner(draft, subject, word))
-        event.head.typed += f" {draft.typed(word)}"
-    elif subject.peers:
-        event.is_ongoing = True
-        near = draft.glossary.parts("near X")
-        if is_together and near and len(subject.peers) == 1:
-            draft.add_fact(near[0].entry, (subject, subject.peers[0]), event, word)
-        elif is_together:
-            draft.omit(word, "other", subject)
-    elif subject.node and nouns.is_main_subject(subject.node):
-        count = subject.count or Count(Bounds(2))
-        subject.count = Count(count.bounds, 0, count.is_group or is_together)
-    else:
-        draft.omit(word, "other", subject)
 
 
 def link_owner(draft: Draft, phrase: Node) -> None:

@@ -66,6 +66,7 @@ _UNITS = {
     for spelling in spellings.split(", ")
 }
 _GROUPS = _table({"group": "group, groups, crowd, crowds, herd, flock, pack, cluster, gang, bunch, swarm"})
+_EVERY = ("per", "every", "each")
 _FROM = _table({"from": "of, from, to, away from"})
 
 QUANTITY_WORDS = frozenset(" ".join((*_NUMBERS, *_BEFORE, *_AFTER, *_UNITS, *_GROUPS, "per")).split())
@@ -100,24 +101,26 @@ def quantity_tokens(text: Text, choices: Choices, glossary: Glossary) -> Iterato
     for start, piece in enumerate(text.pieces):
         if piece.text == "no":
             yield Token("COUNT", "no", start, start + 1, bounds=Bounds(0, 0))
-        if piece.text in _GROUPS:
+        elif piece.text in _GROUPS:
             yield from _group(text, start, glossary)
-        if piece.text in ("per", "every", "each") and (unit := text.phrase_at(start + 1, _UNITS)):
-            if unit[0][0] == "time":
-                yield _token("TIME", text, start, unit[1], "interval", Bounds(unit[0][1]))
-        if not (quantity := _quantity(text, start)):
-            continue
-        if quantity.dimension == "time":
-            yield from _times(text, start, quantity)
-        elif quantity.dimension == "distance":
-            yield from _distances(text, start, quantity, choices, glossary)
-        elif quantity.dimension == "speed":
-            sense = _bounded(glossary, quantity.bounds("about"), "above a speed", "below a speed", 1)
-            for first in range(start - (text.word(start - 1) == "at"), start + 1):
-                yield _token("A_PHRASE", text, first, quantity.end)._replace(senses=(sense,))
-        elif _is_count(text, start, quantity):
-            bounds = quantity.bounds("least" if quantity.low else "most")
-            yield _token("COUNT", text, start, quantity.end + (text.word(quantity.end) == "of"), "", bounds)
+        elif piece.text in _EVERY and (unit := text.phrase_at(start + 1, _UNITS)) and unit[0][0] == "time":
+            yield _token("TIME", text, start, unit[1], "interval", Bounds(unit[0][1]))
+        elif quantity := _quantity(text, start):
+            yield from _measures(text, start, quantity, choices, glossary)
+
+
+def _measures(text: Text, start: int, quantity: _Quantity, choices: Choices, glossary: Glossary) -> Iterator[Token]:
+    if quantity.dimension == "time":
+        yield from _times(text, start, quantity)
+    elif quantity.dimension == "distance":
+        yield from _distances(text, start, quantity, choices, glossary)
+    elif quantity.dimension == "speed":
+        sense = _bounded(glossary, quantity.bounds("about"), "above a speed", "below a speed", 1)
+        for first in range(start - (text.word(start - 1) == "at"), start + 1):
+            yield _token("A_PHRASE", text, first, quantity.end)._replace(senses=(sense,))
+    elif _is_count(text, start, quantity):
+        bounds = quantity.bounds("least" if quantity.low else "most")
+        yield _token("COUNT", text, start, quantity.end + (text.word(quantity.end) == "of"), "", bounds)
 
 
 def _token(terminal: str, text: Text, start: int, end: int, role: str = "", bounds: Bounds | None = None) -> Token:
@@ -145,25 +148,24 @@ def _quantity(text: Text, start: int) -> _Quantity | None:
     low, position, letters = number
     high = low
     is_dash = position < len(text.pieces) and text.source[text.pieces[position].start - 1] in "-\u2013"
-    if not letters and (is_dash or text.word(position) in ("to", "or", "and" if qualifier == "between" else "to")):
-        if (upper := _number(text, position + (not is_dash))) and upper[0] > low:
-            high, position, letters = upper
-    if qualifier == "between" and high == low:
-        return None
-    if after := text.phrase_at(position, _AFTER):
-        qualifier, position = after
-    dimension, size = "", 1.0
-    if letters and (unit := _UNITS.get(f"{letters} {text.word(position)}")):
+    is_range = is_dash or text.word(position) in (("and",) if qualifier == "between" else ("to", "or"))
+    if is_range and not letters and (upper := _number(text, position + (not is_dash))) and upper[0] > low:
+        high, position, letters = upper
+    qualifier, position = text.phrase_at(position, _AFTER) or (qualifier, position)
+    if not letters:
+        (dimension, size), position = text.phrase_at(position, _UNITS) or (("", 1), position)
+    elif unit := _UNITS.get(f"{letters} {text.word(position)}"):
         (dimension, size), position = unit, position + 1
-    elif letters:
-        if letters not in _UNITS:
-            return None
-        dimension, size = _UNITS[letters]
-    elif found := text.phrase_at(position, _UNITS):
-        (dimension, size), position = found
-    if after := text.phrase_at(position, _AFTER):
-        qualifier, position = after
-    return _Quantity(qualifier, low * size, high * size, dimension, position)
+    elif unit := _UNITS.get(letters):
+        dimension, size = unit
+    else:
+        return None
+    qualifier, position = text.phrase_at(position, _AFTER) or (qualifier, position)
+    return (
+        None
+        if qualifier == "between" and high == low
+        else _Quantity(qualifier, low * size, high * size, dimension, position)
+    )
 
 
 def _is_count(text: Text, start: int, quantity: _Quantity) -> bool:
@@ -187,7 +189,7 @@ def _is_count(text: Text, start: int, quantity: _Quantity) -> bool:
 
 
 def _group(text: Text, start: int, glossary: Glossary) -> Iterator[Token]:
-    """ "A group of five cars" is a count, and "a group" or "a group of five" is a noun for people."""
+    """Reads "a group of five cars" as a count, and "a group" or "a group of five" as a noun for people."""
     end, bounds = start + 1, Bounds(_GROUP)
     if text.word(end) == "of":
         end += 1
@@ -203,7 +205,7 @@ def _group(text: Text, start: int, glossary: Glossary) -> Iterator[Token]:
 
 def _times(text: Text, start: int, quantity: _Quantity) -> Iterator[Token]:
     before, end, after = text.word(start - 1), quantity.end, text.word(quantity.end)
-    if before in ("per", "every", "each") and quantity.low:
+    if before in _EVERY and quantity.low:
         yield _token("TIME", text, start - 1, end, "interval", Bounds(quantity.low))
     elif after in ("after", "before") or (after == "of" and text.word(start) == "within"):
         yield _token("JOIN", text, start, end + 1, "before" if after == "before" else "after", quantity.bounds("about"))

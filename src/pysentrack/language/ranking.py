@@ -6,15 +6,16 @@ from math import inf
 from typing import NamedTuple
 
 from pysentrack.language.earley import EDGE, Parse, Stuck, parse, successors
-from pysentrack.language.tokens import Choices, Token
+from pysentrack.language.tokens import LEXICON_COST, Choices, Token
 
 _MOST_WORK = 2500  # the sum of the squared lengths of the sequences that are parsed after the first
-_MOST_STEPS = 4000  # partial sequences
+_MOST_STEPS = 1200  # partial sequences
 _PLACE_AS_SUBJECT_COST = 25  # so that "pedestrian crossing" at the start is someone who crosses
 _BARE_PASSIVE_COST = 8  # for "a bag abandoned", which has neither "was" nor "by"
 _TRAILING_ADJECTIVE_COST = 6  # for "a bag unattended"
 _FRAGMENT_COST = 6  # for having no verb, so that the last word of "a child in red waves" is no noun
 _AGREEMENT_COST = 4  # for "a dog bark"
+_SYNONYM_AGREEMENT_COST = 12  # the same for a synonym, so that "a car at the street corner" does not corner
 
 _FINITE = ("V_ALONE", "V_OBJECT", "V_SPLIT", "V_GAPPED", "BE")
 _BEGINS_CLAUSE = ("JOIN", "AND", "OR", "REL", "TO")
@@ -159,6 +160,7 @@ def _step_cost(last: Token, token: Token) -> int:
         cost += _BARE_PASSIVE_COST
     if _is_trailing_adjective(last, token):
         cost += _TRAILING_ADJECTIVE_COST
-    if last.terminal == "NOMINAL" and token.form == "base" and len(token.words) == 1 and not token.senses:
-        cost += _AGREEMENT_COST * (last.form != "plural")
+    is_base = token.form == "base" and token.cost > LEXICON_COST
+    if last.terminal == "NOMINAL" and is_base and len(token.words) == 1 and last.form != "plural":
+        cost += _SYNONYM_AGREEMENT_COST if token.senses else _AGREEMENT_COST
     return cost

@@ -1,9 +1,9 @@
 """Links a verb to its subject and its objects, and records its negation and its aspect."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pysentrack.language import nouns
-from pysentrack.language.draft import Draft, Event, Mention, MisparseError
+from pysentrack.language.draft import Draft, Mention, MisparseError
 from pysentrack.language.function_words import PEOPLE
 from pysentrack.language.government import NOUN_PHRASES, Node, governed, governor
 from pysentrack.language.messages import quoted
@@ -14,6 +14,7 @@ KEEPS = Bounds(2)  # seconds for which "keeps running" must last
 # The penalty for an inanimate actor. It ranks "(a person near the door) carrying a bag" above "a person near (the door
 # carrying a bag)".
 _INANIMATE_ACTOR = 8
+_ASPECTS: dict[str, Literal["start", "end"]] = {"start": "start", "end": "end"}
 _WEARS = ("wear", "wore", "dress in", "have", "have on", "have _ on", "sport")
 
 
@@ -24,41 +25,44 @@ class Use(NamedTuple):
     objects: list[Node]
     dropped: Node | None = None
     """An object that is no participant, because it is the picture or a place that has no zone."""
+    is_taken_in: bool = False
+    """Whether the parts check that object too, as "entered" checks all of "entered the room"."""
 
 
 def use_of(draft: Draft, phrase: Node, kinds: frozenset[str]) -> Use | None:
     """Returns what a verb phrase checks of a subject of these kinds, or None if it has no meaning."""
-    verb, objects, glossary = phrase.child("V"), governed(phrase), draft.glossary
+    verb, objects = phrase.child("V"), governed(phrase)
     if verb is None or (objects and verb.token.lemma in _WEARS and nouns.is_worn(objects[0])):
         return Use((), objects)
     parts = verb.token.sense(kinds).parts
-    if not parts:
+    if not parts or (verb.token.role == "mutual" and "@plural" not in kinds):
         return None
-    word = parts[0].entry.word
-    if not objects:
-        is_relative = phrase.parent is not None and phrase.parent.label == "RELATIVE"
-        contexts = {
-            "@motor": draft.uses_vocabulary and "@motor" in kinds,
-            "@lasting": verb.token.form == "past" and phrase.child("BE") is not None,
-            "@describing": verb.token.form == "ing" and is_relative,
-        }
-        for section in (section for section, applies in contexts.items() if applies):
-            if len(parts[0].entry.roles) == 1 and (rewritten := glossary.rewrite(section, word)):
-                return Use((*rewritten.parts, *parts[1:]), [])
-        return None if verb.token.role == "mutual" and "@plural" not in kinds else Use(parts, [])
-    noun = objects[0]
-    if nouns.is_checkable(noun) or len(objects) > 1:
-        return Use(parts, objects)
-    if not noun.token.kinds.isdisjoint(("@body", "@abstract")):
+    if objects:
+        is_plain = nouns.is_checkable(objects[0]) or len(objects) > 1
+        return Use(parts, objects) if is_plain else _use_with_unknown(draft, parts, objects[0])
+    contexts = {
+        "@motor": draft.uses_vocabulary and "@motor" in kinds,
+        "@lasting": verb.token.form == "past" and phrase.child("BE") is not None,
+        "@describing": verb.token.form == "ing" and phrase.parent is not None and phrase.parent.label == "RELATIVE",
+    }
+    for section in (section for section, applies in contexts.items() if applies):
+        if len(parts[0].entry.roles) == 1 and (rewritten := draft.glossary.rewrite(section, parts[0].entry.word)):
+            return Use((*rewritten.parts, *parts[1:]), [])
+    return Use(parts, [])
+
+
+def _use_with_unknown(draft: Draft, parts: tuple[Part, ...], noun: Node) -> Use | None:
+    """The use of a verb whose object is no noun of the lexicon."""
+    kinds, viewpoint = noun.token.kinds, nouns.viewpoint(noun)
+    if not kinds.isdisjoint(("@body", "@abstract")):
         return None
-    is_place = not noun.token.kinds.isdisjoint(("@place", *nouns.VIEWPOINTS))
-    for section in filter(None, (nouns.viewpoint(noun), "@place" if is_place else None, "@unknown")):
-        if rewritten := glossary.rewrite(section, parts[-1].entry.word):
-            kept = [part for part in parts[:-1] if len(part.entry.roles) == 1]
-            if kept and rewritten.parts[0].entry.word == "moved":
-                return Use((*kept, *rewritten.parts[1:]), [], noun)
-            return Use((*kept, *rewritten.parts), [], noun)
-    return None if nouns.viewpoint(noun) and "@thing" not in noun.token.kinds else Use(parts, objects)
+    is_place = not kinds.isdisjoint(("@place", *nouns.VIEWPOINTS))
+    for section in filter(None, (viewpoint, "@place" if is_place else None, "@unknown")):
+        if (rewritten := draft.glossary.rewrite(section, parts[-1].entry.word)) and rewritten.parts:
+            kept = tuple(part for part in parts[:-1] if len(part.entry.roles) == 1)
+            added = tuple(part for part in rewritten.parts if not (kept and part.entry.word == "moved"))
+            return Use((*kept, *added), [], noun, is_taken_in=section == viewpoint)
+    return None if viewpoint and "@thing" not in kinds else Use(parts, [noun])
 
 
 def link_verb_phrase(draft: Draft, phrase: Node) -> None:
@@ -91,22 +95,12 @@ def link_verb_phrase(draft: Draft, phrase: Node) -> None:
         event.is_ongoing = True
         nouns.dress(draft, subject, use.objects[0], phrase, event)
     else:
-        _link(draft, phrase, verb, event, subject, use)
+        _link(draft, phrase, verb, subject, use)
 
 
-def _link(draft: Draft, phrase: Node, verb: Node, event: Event, subject: Mention, use: Use) -> None:
-    arguments = [subject, *nouns.objects_of(draft, subject, use.objects)]
-    first = use.parts[0]
-    if verb.token.form == "passive":
-        arguments.insert(0, _agent(draft, phrase, verb, first, subject))
-    elif verb.token.role == "mutual":
-        arguments.append(nouns.partner(draft, subject, verb))
-    elif first.noun:
-        arguments.append(draft.add_unsaid(first.noun, verb.start + 0.5, event))
-    if len(arguments) < max(len(part.entry.roles) for part in use.parts) or len(arguments) > max(
-        2, len(first.entry.roles)
-    ):
-        raise MisparseError(f"{draft.text.located(verb.start, verb.end)} has the wrong number of objects")
+def _link(draft: Draft, phrase: Node, verb: Node, subject: Mention, use: Use) -> None:
+    event, first = draft.event_of[phrase], use.parts[0]
+    arguments = _arguments(draft, phrase, verb, subject, use)
     event.head = draft.add_fact(first.entry, tuple(arguments[: len(first.entry.roles)]), event, verb)
     event.mover = event.head.arguments[first.entry.mover]
     event.head.typed += "".join(f" {draft.typed(particle)}" for particle in phrase.all("PRT"))
@@ -115,33 +109,34 @@ def _link(draft: Draft, phrase: Node, verb: Node, event: Event, subject: Mention
         if part.entry.category == "verb":
             own = draft.add_event(verb.start + 0.1, event, describes_noun=event.describes_noun)
             own.subject = subject
-        taken = arguments if own is not event else [event.mover, *arguments[1:]]
+        taken = [event.mover, *arguments[1:]] if own is event else arguments
         fact = draft.add_fact(part.entry, tuple(taken[: len(part.entry.roles)]), own, verb)
         own.head = own.head or fact
-    if (
-        use.dropped
-        and (part_of_picture := nouns.viewpoint(use.dropped))
-        and draft.glossary.rewrite(part_of_picture, verb.token.sense(subject.kinds).parts[-1].entry.word)
-    ):
+    if use.dropped and use.is_taken_in:
         nouns.absorb(draft, use.dropped)
     elif use.dropped:
-        draft.omit(
-            phrase.all(*NOUN_PHRASES)[0] if phrase.child(*NOUN_PHRASES) else use.dropped,
-            "noun",
-            subject,
-            use.dropped.token.lemma,
-        )
+        draft.omit(phrase.child(*NOUN_PHRASES) or use.dropped, "noun", subject, use.dropped.token.lemma)
         if first.entry.word == "moved":
             # Of "crossed the road", only that there was movement is checked.
             draft.gaps[-1].start = min(verb.start, draft.gaps[-1].start)
-    for aspect in (word.token.role for word in phrase.all("ASPECT")):
-        event.is_ongoing = False
-        if aspect == "keep":
-            event.duration = KEEPS
-        else:
-            event.aspect = "start" if aspect == "start" else "end"
+    if aspect := phrase.child("ASPECT"):
+        event.is_ongoing, event.aspect = False, _ASPECTS.get(aspect.token.role)
+        event.duration = None if event.aspect else KEEPS
     if verb.token.role == "placing":
         _raise_place(phrase)
+
+
+def _arguments(draft: Draft, phrase: Node, verb: Node, subject: Mention, use: Use) -> list[Mention]:
+    arguments, first = [subject, *nouns.objects_of(draft, subject, use.objects)], use.parts[0]
+    if verb.token.form == "passive":
+        arguments.insert(0, _agent(draft, phrase, verb, first, subject))
+    elif verb.token.role == "mutual":
+        arguments.append(nouns.partner(draft, subject, verb))
+    elif first.noun:
+        arguments.append(draft.add_unsaid(first.noun, verb.start + 0.5, draft.event_of[phrase]))
+    if not max(len(part.entry.roles) for part in use.parts) <= len(arguments) <= max(2, len(first.entry.roles)):
+        raise MisparseError(f"{draft.text.located(verb.start, verb.end)} has the wrong number of objects")
+    return arguments
 
 
 def _raise_place(phrase: Node) -> None:

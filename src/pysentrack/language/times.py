@@ -1,0 +1,50 @@
+"""Links the phrases that say when and for how long: "for ten seconds", "within a minute", "at once" and "together"."""
+
+from dataclasses import replace
+
+from pysentrack.language import nouns
+from pysentrack.language.draft import Draft, Event, Mention
+from pysentrack.language.government import Node
+from pysentrack.language.reading import Bounds, Count
+from pysentrack.language.thesaurus import is_listed
+
+
+def link_time(draft: Draft, word: Node) -> None:
+    """Links a duration, a delay, an interval to count in, "at once" or "together"."""
+    event, role, bounds = draft.home(word), word.token.role, word.token.bounds
+    subject, is_first = event.subject, event.sentence is draft.events[0].sentence
+    assert subject is not None
+    if role == "interval" and bounds:
+        draft.interval = bounds.least
+    elif role == "duration" and not event.duration and not event.aspect and not is_listed("@instant", event.verb):
+        event.duration, state = bounds, draft.glossary.rewrite("@lasting", event.verb)
+        if event.head and state and len(event.head.arguments) == 1:
+            event.head.entry = state.parts[0].entry
+    elif role == "delay" and bounds and subject.count and not bounds.least and is_first:
+        subject.count = replace(subject.count, within=bounds.most)
+    elif role == "delay" and not event.parent and not is_first:
+        event.delay = bounds
+    elif role in ("together", "at once") and subject.is_several:
+        _link_company(draft, word, event, subject)
+    else:
+        draft.omit(word, "other", subject)
+
+
+def _link_company(draft: Draft, word: Node, event: Event, subject: Mention) -> None:
+    is_together = word.token.role == "together"
+    joint = draft.glossary.entry(f"{event.verb} with", 2) if is_together else None
+    if event.head and joint and len(event.head.arguments) == 1 and nouns.is_pair(subject):
+        event.head.entry, event.head.arguments = joint, (subject, nouns.partner(draft, subject, word))
+        event.head.typed += f" {draft.typed(word)}"
+    elif subject.peers:
+        event.is_ongoing = True
+        near = draft.glossary.parts("near X")
+        if is_together and near and len(subject.peers) == 1:
+            draft.add_fact(near[0].entry, (subject, subject.peers[0]), event, word)
+        elif is_together:
+            draft.omit(word, "other", subject)
+    elif subject.node and nouns.is_main_subject(subject.node):
+        count = subject.count or Count(Bounds(2))
+        subject.count = Count(count.bounds, 0, count.is_group or is_together)
+    else:
+        draft.omit(word, "other", subject)
