@@ -43,7 +43,7 @@ def main() -> None:
     times = [parse_time(row["sentence"]) for row in corpora]
     table(["first parse", "median", "slowest of the rest"], [map(duration, (times[0], median(times), max(times[1:])))])
 
-    clip = pst.load(footage.DATA / "detections/dog.csv")
+    clip = footage.clip("dog", pixels=False)
     outcomes = {sentence: outcome(clip, sentence) for sentence in (*first_tries, *(row["sentence"] for row in corpora))}
 
     def shares(rows: list[dict[str, str]], source: str) -> list[float]:

@@ -14,7 +14,7 @@ from pysentrack.language.messages import listed, quoted
 from pysentrack.language.nouns import VIEWPOINTS
 from pysentrack.language.ranking import Ranking
 from pysentrack.language.reading import Question
-from pysentrack.language.text import Text
+from pysentrack.language.text import Sentence
 from pysentrack.language.thesaurus import VERB_SECTIONS, thesaurus
 from pysentrack.language.tokens import Choices, Token
 from pysentrack.vocabulary import Entry
@@ -47,7 +47,7 @@ def require_meanings(draft: Draft, segments: list[Segment]) -> None:
     raise UnknownWordError(f"{message}. `pysentrack words` lists the words that have a meaning")
 
 
-def _fault(word: Token, text: Text, glossary: Glossary) -> str:
+def _fault(word: Token, text: Sentence, glossary: Glossary) -> str:
     place = text.located(word.start, word.end)
     if word.role == "unknown":
         similar = get_close_matches(word.text, sorted(glossary.single_words), _MOST_SUGGESTIONS, _LIKENESS)
@@ -104,7 +104,7 @@ def require_soundness(draft: Draft, events: list[Event], root: Node, question: Q
             )
 
 
-def unparsed(text: Text, choices: Choices, ranking: Ranking, glossary: Glossary) -> InputError:
+def unparsed(text: Sentence, choices: Choices, ranking: Ranking, glossary: Glossary) -> InputError:
     """Returns the error for a sentence that has no parse."""
     covered = {index for own in choices for token in own for index in range(token.start, token.end)}
     faults = []
@@ -120,7 +120,7 @@ def unparsed(text: Text, choices: Choices, ranking: Ranking, glossary: Glossary)
     return (UnknownWordError if unknown else InputError)(". ".join(faults))
 
 
-def _ungrammatical(text: Text, ranking: Ranking) -> str:
+def _ungrammatical(text: Sentence, ranking: Ranking) -> str:
     if ranking.is_exhausted:
         return "the sentence can be taken in too many ways; use a shorter one"
     position, terminals = ranking.obstacle()

@@ -7,7 +7,7 @@ from pysentrack.errors import InputError
 from pysentrack.language.glossary import Glossary
 from pysentrack.language.government import Node
 from pysentrack.language.reading import Bounds, Count
-from pysentrack.language.text import Text
+from pysentrack.language.text import Sentence
 from pysentrack.language.tokens import Token
 from pysentrack.vocabulary import Entry
 
@@ -115,7 +115,7 @@ class Gap:
 
 
 class Draft:
-    def __init__(self, text: Text, glossary: Glossary, *, uses_vocabulary: bool) -> None:
+    def __init__(self, text: Sentence, glossary: Glossary, *, uses_vocabulary: bool) -> None:
         self.text, self.glossary, self.uses_vocabulary = text, glossary, uses_vocabulary
         self.mentions: list[Mention] = []
         self.facts: list[Fact] = []

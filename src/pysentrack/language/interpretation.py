@@ -17,7 +17,7 @@ from pysentrack.language.government import Node
 from pysentrack.language.linking import link
 from pysentrack.language.messages import listed, quoted
 from pysentrack.language.reading import Clause, LinkedWord, Omission, Question, Reading, Referent
-from pysentrack.language.text import Text
+from pysentrack.language.text import Sentence
 from pysentrack.vocabulary import ROLES, Role, shared_role
 
 MAX_TIMINGS = 16
@@ -26,7 +26,7 @@ _UNCHECKED_WORD = 1000  # a penalty above all others: in "in a hat near a car", 
 _QUESTIONS: tuple[Question, ...] = ("how many", "how long", "when", "who", "whether")
 
 
-def interpret(root: Node, text: Text, glossary: Glossary, *, uses_vocabulary: bool) -> list[tuple[int, Reading]]:
+def interpret(root: Node, text: Sentence, glossary: Glossary, *, uses_vocabulary: bool) -> list[tuple[int, Reading]]:
     """Returns (penalty, reading) pairs. A higher penalty means a less likely reading."""
     tree, question, oddness = root.tree(), _question(root), _oddness_of_lists(root)
     first, *others = (

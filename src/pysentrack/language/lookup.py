@@ -6,7 +6,7 @@ from pysentrack.language import dictionary, function_words
 from pysentrack.language.glossary import Glossary, form_of
 from pysentrack.language.quantities import quantity_tokens
 from pysentrack.language.spelling import is_word
-from pysentrack.language.text import PAUSE, STOP, Text
+from pysentrack.language.text import PAUSE, STOP, Sentence
 from pysentrack.language.thesaurus import VERB_SECTIONS, Line, kinds_of, lines_of, split_verbs, thesaurus
 from pysentrack.language.tokens import DICTIONARY_COST, UNKNOWN_COST, VOCABULARY_COST, Choices, Form, Token, starting_at
 
@@ -43,14 +43,14 @@ _CLOSED_CLASSES = (
 )
 
 
-def lexicon_tokens(text: Text, glossary: Glossary) -> Choices:
+def lexicon_tokens(text: Sentence, glossary: Glossary) -> Choices:
     """The tokens of the lexicon's words, of function words and of quantities."""
     choices = _spelt(text, glossary)
     _add(choices, list(quantity_tokens(text, choices, glossary)))
     return _with_rests(choices, text)
 
 
-def english_tokens(text: Text, glossary: Glossary) -> Choices:
+def english_tokens(text: Sentence, glossary: Glossary) -> Choices:
     """The lexicon's tokens, and those of the vocabulary and the dictionary where the lexicon has none like them."""
     choices = _spelt(text, glossary)
     _add(choices, [token for start in range(len(choices)) for token in _of_vocabulary(text, start, glossary)])
@@ -75,7 +75,7 @@ def _add(choices: Choices, tokens: list[Token]) -> None:
             choices[token.start].append(token)
 
 
-def _phrases(text: Text, start: int, longest: int) -> Iterator[tuple[list[str], int]]:
+def _phrases(text: Sentence, start: int, longest: int) -> Iterator[tuple[list[str], int]]:
     """Each run of words from `start`, with its end. A run may hold a full stop, as "St. Bernard" does."""
     words: list[str] = []
     for end, piece in enumerate(text.pieces[start:], start + 1):
@@ -86,7 +86,7 @@ def _phrases(text: Text, start: int, longest: int) -> Iterator[tuple[list[str], 
             yield words, end
 
 
-def _spelt(text: Text, glossary: Glossary) -> Choices:
+def _spelt(text: Sentence, glossary: Glossary) -> Choices:
     choices: Choices = [[] for _ in text.pieces]
     for start, piece in enumerate(text.pieces):
         own = choices[start]
@@ -119,7 +119,7 @@ def _spelt(text: Text, glossary: Glossary) -> Choices:
     return choices
 
 
-def _of_vocabulary(text: Text, start: int, glossary: Glossary) -> Iterator[Token]:
+def _of_vocabulary(text: Sentence, start: int, glossary: Glossary) -> Iterator[Token]:
     known, word = thesaurus().words, text.word(start)
     stems = dictionary.lemmas(word, "verb")
     for words, end in _phrases(text, start, _LONGEST_IDIOM):
@@ -180,7 +180,7 @@ def _verbs(token: Token, lines: list[Line], glossary: Glossary) -> Iterator[Toke
         )
 
 
-def _of_dictionary(text: Text, start: int, own: list[Token], glossary: Glossary) -> Iterator[Token]:
+def _of_dictionary(text: Sentence, start: int, own: list[Token], glossary: Glossary) -> Iterator[Token]:
     """Tokens that have a category and no meaning."""
     word, single = text.word(start), {token.terminal for token in own if token.end == start + 1}
     token = Token("", word, start, start + 1, DICTIONARY_COST, lemma=word)
@@ -210,7 +210,7 @@ def _of_dictionary(text: Text, start: int, own: list[Token], glossary: Glossary)
             yield token._replace(terminal="A" if category == "adj" else "ADV")
 
 
-def _with_rests(choices: Choices, text: Text) -> Choices:
+def _with_rests(choices: Choices, text: Sentence) -> Choices:
     """Adds the second parts of split verbs, and drops the split verbs whose second part never comes."""
     for own in choices:
         for token in [token for token in own if token.rest]:

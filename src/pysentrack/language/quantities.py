@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pysentrack.language.glossary import Glossary
 from pysentrack.language.reading import Bounds
-from pysentrack.language.text import Text
+from pysentrack.language.text import Sentence
 from pysentrack.language.tokens import UNCHECKED, Choices, Part, Sense, Token, starting_at
 
 _ABOUT = 0.25  # the share by which "about 10 seconds" may be off
@@ -96,7 +96,7 @@ class _Quantity(NamedTuple):
         )
 
 
-def quantity_tokens(text: Text, choices: Choices, glossary: Glossary) -> Iterator[Token]:
+def quantity_tokens(text: Sentence, choices: Choices, glossary: Glossary) -> Iterator[Token]:
     """The tokens for every quantity in the text. `choices` has the other tokens, which a distance may join."""
     for start, piece in enumerate(text.pieces):
         if piece.text == "no":
@@ -109,7 +109,7 @@ def quantity_tokens(text: Text, choices: Choices, glossary: Glossary) -> Iterato
             yield from _measures(text, start, quantity, choices, glossary)
 
 
-def _measures(text: Text, start: int, quantity: _Quantity, choices: Choices, glossary: Glossary) -> Iterator[Token]:
+def _measures(text: Sentence, start: int, quantity: _Quantity, choices: Choices, glossary: Glossary) -> Iterator[Token]:
     if quantity.dimension == "time":
         yield from _times(text, start, quantity)
     elif quantity.dimension == "distance":
@@ -123,11 +123,11 @@ def _measures(text: Text, start: int, quantity: _Quantity, choices: Choices, glo
         yield _token("COUNT", text, start, quantity.end + (text.word(quantity.end) == "of"), "", bounds)
 
 
-def _token(terminal: str, text: Text, start: int, end: int, role: str = "", bounds: Bounds | None = None) -> Token:
+def _token(terminal: str, text: Sentence, start: int, end: int, role: str = "", bounds: Bounds | None = None) -> Token:
     return Token(terminal, text.typed(start, end).lower(), start, end, role=role, bounds=bounds)
 
 
-def _number(text: Text, start: int) -> tuple[float, int, str] | None:
+def _number(text: Sentence, start: int) -> tuple[float, int, str] | None:
     """Returns a number, the index of the piece after it, and any letters that end its own piece, as in "10s"."""
     if found := text.phrase_at(start, _NUMBERS):
         return *found, ""
@@ -141,7 +141,7 @@ def _number(text: Text, start: int) -> tuple[float, int, str] | None:
     return number, last + 1, text.source[digits.end() : text.pieces[last].end].lower()
 
 
-def _quantity(text: Text, start: int) -> _Quantity | None:
+def _quantity(text: Sentence, start: int) -> _Quantity | None:
     qualifier, position = text.phrase_at(start, _BEFORE) or ("", start)
     if not (number := _number(text, position)):
         return None
@@ -168,7 +168,7 @@ def _quantity(text: Text, start: int) -> _Quantity | None:
     )
 
 
-def _is_count(text: Text, start: int, quantity: _Quantity) -> bool:
+def _is_count(text: Sentence, start: int, quantity: _Quantity) -> bool:
     """Whether a number with no unit counts the noun after it. In "jumped over two dogs", "over" is no part of it."""
     first = text.word(start)
     if quantity.low % 1 or text.word(quantity.end - 1) in ("a", "an") or (first == "one" and quantity.end == start + 1):
@@ -188,7 +188,7 @@ def _is_count(text: Text, start: int, quantity: _Quantity) -> bool:
     return not is_preposition or text.word(start - 1) in ("", "are", "were", "there", "when", "of", "with", "did")
 
 
-def _group(text: Text, start: int, glossary: Glossary) -> Iterator[Token]:
+def _group(text: Sentence, start: int, glossary: Glossary) -> Iterator[Token]:
     """Reads "a group of five cars" as a count, and "a group" or "a group of five" as a noun for people."""
     end, bounds = start + 1, Bounds(_GROUP)
     if text.word(end) == "of":
@@ -203,7 +203,7 @@ def _group(text: Text, start: int, glossary: Glossary) -> Iterator[Token]:
             yield token._replace(senses=(sense,), lemma=noun, kinds=frozenset([noun, "@mover"]))
 
 
-def _times(text: Text, start: int, quantity: _Quantity) -> Iterator[Token]:
+def _times(text: Sentence, start: int, quantity: _Quantity) -> Iterator[Token]:
     before, end, after = text.word(start - 1), quantity.end, text.word(quantity.end)
     if before in _EVERY and quantity.low:
         yield _token("TIME", text, start - 1, end, "interval", Bounds(quantity.low))
@@ -220,7 +220,9 @@ def _times(text: Text, start: int, quantity: _Quantity) -> Iterator[Token]:
         )
 
 
-def _distances(text: Text, start: int, quantity: _Quantity, choices: Choices, glossary: Glossary) -> Iterator[Token]:
+def _distances(
+    text: Sentence, start: int, quantity: _Quantity, choices: Choices, glossary: Glossary
+) -> Iterator[Token]:
     bounds, end = quantity.bounds("about"), quantity.end
     between = _bounded(glossary, bounds, "beyond a distance of", "within a distance of", 2)
     from_camera = _bounded(glossary, bounds, "beyond a distance of the camera", "within a distance of the camera", 1)

@@ -16,7 +16,7 @@ from pysentrack.language.lookup import english_tokens, lexicon_tokens
 from pysentrack.language.ranking import Ranking
 from pysentrack.language.reading import Reading
 from pysentrack.language.spelling import corrected
-from pysentrack.language.text import Text, split
+from pysentrack.language.text import Sentence, split
 from pysentrack.vocabulary import Entry
 
 MAX_CHARACTERS = 1000
@@ -53,7 +53,7 @@ def _read(sentence: str, entries: tuple[Entry, ...]) -> tuple[Reading, ...]:
     raise unparsed(text, choices, ranking, glossary)
 
 
-def _best(ranking: Ranking, text: Text, glossary: Glossary, *, uses_vocabulary: bool) -> tuple[Reading, ...]:
+def _best(ranking: Ranking, text: Sentence, glossary: Glossary, *, uses_vocabulary: bool) -> tuple[Reading, ...]:
     """The readings of the cheapest parses whose words fit them.
 
     If those are refused, no costlier parse is tried, since it would get round the refusal by misreading the sentence.
@@ -96,7 +96,7 @@ def _choices(reading: Reading) -> list[list[str]]:
     return [[one.noun for one in choice.participants] for choice in reading.alternatives]
 
 
-def _text(sentence: str) -> Text:
+def _text(sentence: str) -> Sentence:
     length = len(" ".join(sentence.split()))
     if length > MAX_CHARACTERS:
         raise InputError(f"the sentence has {length} characters; shorten it to {MAX_CHARACTERS}")

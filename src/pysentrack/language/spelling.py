@@ -7,7 +7,7 @@ from pysentrack.language.dictionary import look_up, regular_stems
 from pysentrack.language.function_words import UNSUPPORTED
 from pysentrack.language.glossary import Glossary
 from pysentrack.language.quantities import QUANTITY_WORDS
-from pysentrack.language.text import Text
+from pysentrack.language.text import Sentence
 from pysentrack.language.thesaurus import single_words
 
 _KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
@@ -17,7 +17,7 @@ _SHORTEST_WRONG_LETTER = 4  # letters; a shorter word is one letter away from to
 _LONGEST_SLIP = 16  # letters
 
 
-def corrected(text: Text, glossary: Glossary) -> tuple[Text, tuple[tuple[str, str], ...]]:
+def corrected(text: Sentence, glossary: Glossary) -> tuple[Sentence, tuple[tuple[str, str], ...]]:
     """Returns the text with its slips corrected, and each slip with the word that it was read as."""
     pieces, corrections = list(text.pieces), []
     for index, piece in enumerate(pieces):
@@ -30,7 +30,7 @@ def corrected(text: Text, glossary: Glossary) -> tuple[Text, tuple[tuple[str, st
         if meant := meant or next((edit for edit in edits if _is_in_vocabulary(edit)), None):
             pieces[index] = piece._replace(text=meant)
             corrections.append((typed, meant))
-    return Text(text.source, tuple(pieces)), tuple(corrections)
+    return Sentence(text.source, tuple(pieces)), tuple(corrections)
 
 
 def is_word(word: str, glossary: Glossary) -> bool:

@@ -33,7 +33,7 @@ class Piece(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Text:
+class Sentence:
     source: str
     pieces: tuple[Piece, ...]
 
@@ -60,7 +60,7 @@ class Text:
         return None
 
 
-def split(sentence: str) -> Text:
+def split(sentence: str) -> Sentence:
     source = " ".join(unicodedata.normalize("NFKC", sentence).split())
     pieces: list[Piece] = []
     for number, typed in enumerate(re.finditer(r"\S+", source), 1):
@@ -71,7 +71,7 @@ def split(sentence: str) -> Text:
             pieces.append(Piece(typed[0], number, *typed.span()))
         elif ending in (",", ".", ";", "?", "!") and pieces and pieces[-1].text not in (PAUSE, STOP):
             pieces.append(Piece(PAUSE if ending == "," else STOP, number, typed.end() - 1, typed.end()))
-    return Text(source, tuple(pieces[:-1] if pieces and pieces[-1].text in (PAUSE, STOP) else pieces))
+    return Sentence(source, tuple(pieces[:-1] if pieces and pieces[-1].text in (PAUSE, STOP) else pieces))
 
 
 def _words(typed: re.Match[str], number: int) -> list[Piece]:
