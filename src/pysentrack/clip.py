@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -49,7 +50,9 @@ class Clip:
     labels: tuple[str, ...]
     """The distinct labels, as the input spells them."""
     flow: NDArray[np.float64] | None = None
-    """(N, 2) motion against the background, in pixels a frame. NaN where unknown."""
+    """(N, 2) motion against the background, in pixels a frame. NaN where unknown. Read it through `optical_flow`."""
+    measure_flow: Callable[["Clip"], NDArray[np.float64]] | None = None
+    """What measures the flow from the footage, for a clip that has none yet."""
     columns: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
     """Any further (N,) numbers, by name, with NaN where unknown. A lexicon reads them as `a.name`.
 
@@ -185,6 +188,11 @@ class Clip:
             ids=None if ids is None else validation.track_ids(ids, len(frame), rows, name),
             size=validation.picture_size(size, name),
         )
+
+    @cached_property
+    def optical_flow(self) -> NDArray[np.float64] | None:
+        """`flow`, or else the flow in the clip's footage, which takes a pass over the video the first time."""
+        return self.measure_flow(self) if self.flow is None and self.measure_flow and len(self.boxes) else self.flow
 
     def held_to_ids(self) -> Self:
         """A copy in which each participant must stay on one of the input's track ids."""

@@ -18,7 +18,7 @@ _log = logging.getLogger(__name__)
 def load_all(
     *sources: object,
     detector: Detector = None,
-    rate: float = 10,
+    rate: float | None = None,
     threads: int | None = None,
     **options: Any,  # noqa: ANN401
 ) -> Iterator[Clip]:
@@ -28,7 +28,8 @@ def load_all(
         *sources: Anything that `load` takes. A folder is searched recursively for clips, and a warning names the files
             that are skipped. A table with a column of videos or cameras gives one clip for each.
         detector: An ONNX file or a function, as for `load`. By default DETR.
-        rate: About how many frames a second the detector looks at.
+        rate: About how many frames a second the detector looks at. By default DETR looks at key frames, about one a
+            second, and boxes are tracked between them. Any other detector looks at ten.
         threads: By default, as many as this job is allowed.
         **options: The other options of `load`, such as `fps` and `names`. They apply to every clip.
 

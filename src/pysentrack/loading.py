@@ -46,7 +46,7 @@ def load(
     keep_ids: bool = False,
     camera: str | None = None,
     detector: Detector = None,
-    rate: float = 10,
+    rate: float | None = None,
     threads: int | None = None,
 ) -> Clip:
     """Reads one clip's detections, or detects in a video or a folder of images and caches the result.
@@ -66,11 +66,12 @@ def load(
         camera: "fixed" or "moving". By default the camera is fixed unless the footage or the boxes show it moving.
         detector: An ONNX file, or a function from a blue-green-red frame to `(boxes, scores, labels)` or a
             `supervision.Detections`. By default DETR, which is downloaded on first use.
-        rate: About how many frames a second the detector looks at.
+        rate: About how many frames a second the detector looks at. By default DETR looks at key frames, about one a
+            second, and boxes are tracked between them. Any other detector looks at ten.
         threads: By default, as many as this job is allowed.
 
     Returns:
-        The clip's detections by frame, with flow and colour if there is footage.
+        The clip's detections by frame, with colour and the camera's motion if there is footage.
 
     Raises:
         InputError: If the input is malformed, or lacks a fact such as its frame rate. The message names the option
@@ -107,7 +108,7 @@ class Loader:
 
     hints: Hints = field(default_factory=Hints)
     detector: Detector = None
-    rate: float = 10
+    rate: float | None = None
     threads: int | None = None
 
     def __call__(self, source: object) -> Clip:
@@ -214,7 +215,9 @@ class Loader:
         return clip.held_to_ids() if hints.keep_ids else clip
 
 
-def checked_rate(rate: float) -> float:
+def checked_rate(rate: float | None) -> float | None:
+    if rate is None:
+        return None
     if not isinstance(rate, int | float) or not 0 < rate < math.inf:
         raise InputError(f"rate is {rate!r}; give the frames to look at in a second, as a number above 0")
     return float(rate)

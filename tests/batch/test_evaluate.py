@@ -15,7 +15,7 @@ from pysentrack.formats import write_csv
 from pysentrack.loading import Loader
 from pysentrack.system.workers import Workers
 from pysentrack.validation import unpack
-from pysentrack.vision import cached_clip, chunks, default_detector
+from pysentrack.vision import chunks, default_detector
 
 UP, DOWN = "A person picked up a bag.", "A person put down a bag."
 
@@ -212,20 +212,16 @@ class Counting:
     def __init__(self, *_):
         pass
 
-    def __call__(self, picture):
+    def __call__(self, frame, _):
         if Counting.calls == Counting.limit:
             raise KeyboardInterrupt
         Counting.calls += 1
-        return unpack(videos.blocks(picture), "")
+        return unpack(videos.blocks(frame.picture), "")
 
 
 def test_a_long_detection_is_the_same_when_shared_out_or_stopped(monkeypatch, tmp_path):
-    for owner, name, value in (
-        (cached_clip, "OnnxDetector", Counting),
-        (default_detector, "model_file", lambda _: None),
-        (chunks, "SECONDS", 0.5),
-    ):
-        monkeypatch.setattr(owner, name, value)
+    monkeypatch.setattr(default_detector, "DefaultDetector", Counting)
+    monkeypatch.setattr(chunks, "SECONDS", 0.5)
     video, texts, calls = videos.lifting(tmp_path / "lift.mp4"), [], []
     for way in ("whole", "shared", "stopped"):
         monkeypatch.setenv("PYSENTRACK_CACHE", str(tmp_path / way))

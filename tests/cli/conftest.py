@@ -8,7 +8,7 @@ from boxes import clip_of, lift
 from pysentrack.cli import main
 from pysentrack.formats import write_csv
 from pysentrack.validation import unpack
-from pysentrack.vision import cached_clip, default_detector
+from pysentrack.vision import default_detector
 
 
 class Outcome(NamedTuple):
@@ -38,5 +38,6 @@ def run(tmp_path, monkeypatch, capsys):
 def block_detector(monkeypatch, tmp_path_factory):
     """Stands in for the default detector, on the videos of coloured blocks."""
     monkeypatch.setenv("PYSENTRACK_CACHE", str(tmp_path_factory.mktemp("cache")))
-    monkeypatch.setattr(default_detector, "model_file", lambda _: None)
-    monkeypatch.setattr(cached_clip, "OnnxDetector", lambda *_: lambda picture: unpack(videos.blocks(picture), ""))
+    monkeypatch.setattr(
+        default_detector, "DefaultDetector", lambda _: lambda f, _: unpack(videos.blocks(f.picture), "")
+    )

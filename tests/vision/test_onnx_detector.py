@@ -68,7 +68,7 @@ def test_the_cache_follows_content_and_settings(video, tmp_path, monkeypatch):
     first, copy = pst.load(video, detector=own), pst.load(shutil.copy(video, tmp_path / "copy.mp4"), detector=own)
     assert len(runs) == 1
     assert (copy.video.name, copy.labels, copy.size) == ("copy.mp4", first.labels, first.size)
-    np.testing.assert_equal([copy.boxes, copy.flow, copy.times], [first.boxes, first.flow, first.times])
+    np.testing.assert_equal([copy.boxes, copy.optical_flow, copy.times], [first.boxes, first.optical_flow, first.times])
 
     pst.load(video, detector=own, rate=5)
     assert pst.load(video, detector=model(own, 92, 17)).labels == ("cat",)

@@ -25,8 +25,10 @@ def test_flow_is_between_adjacent_frames_whatever_the_rate(lifting):
         clip = pst.load(lifting, detector=videos.blocks, rate=rate)
         times = np.repeat(clip.times, np.diff(clip.offsets))
         is_bag = clip.classes == clip.labels.index("backpack")
-        assert np.median(clip.flow[is_bag & (times > 1.1) & (times < 1.9)], axis=0) == pytest.approx((0, -2), abs=0.6)
-        assert np.abs(clip.flow[is_bag & (times < 0.9)]).max() < 0.2
+        assert np.median(clip.optical_flow[is_bag & (times > 1.1) & (times < 1.9)], axis=0) == pytest.approx(
+            (0, -2), abs=0.6
+        )
+        assert np.abs(clip.optical_flow[is_bag & (times < 0.9)]).max() < 0.2
         assert np.median(np.diff(clip.frames)) == 20 / rate
         assert (clip.fps, clip.size, clip.camera) == (20, videos.SIZE, None)
 
@@ -55,7 +57,7 @@ def test_a_panning_camera_moves_nothing(tmp_path):
     pictures = [videos.painted(scene[:, 3 * n : 3 * n + 320], person=(20, 60, 60, 200)) for n in range(45)]
     clip = pst.load(videos.write(tmp_path / "pan.mp4", pictures), detector=videos.blocks)
     assert clip.camera[-1] == pytest.approx((1, 132, 0), abs=2)
-    assert np.median(clip.flow[clip.classes == clip.labels.index("backpack"), 0]) == pytest.approx(0, abs=0.5)
+    assert np.median(clip.optical_flow[clip.classes == clip.labels.index("backpack"), 0]) == pytest.approx(0, abs=0.5)
     assert pst.track(clip, "The person approached the backpack")
     assert not pst.track(clip, "The backpack moved")
 

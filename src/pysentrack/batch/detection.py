@@ -31,7 +31,7 @@ def detect_all(clips: Mapping[Key, tuple[Path, Loader]], workers: Workers) -> di
     if not videos:
         return failed
     workers_per_video = workers.count() // len(videos)
-    ranges = [(cached, chunks) for cached in videos for chunks in _chunk_ranges(cached.video, workers_per_video)]
+    ranges = [(cached, chunks) for cached in videos for chunks in _chunk_ranges(cached, workers_per_video)]
     # Errors are ignored in this pass, since the next pass meets them again and reports them.
     list(tracked(workers.each(_detect_range, ranges), "Detecting", len(ranges)))
     outcomes = dict(tracked(workers.each(_detect_video, videos), "Detecting", len(videos)))
@@ -40,7 +40,7 @@ def detect_all(clips: Mapping[Key, tuple[Path, Loader]], workers: Workers) -> di
     }
 
 
-def _chunk_ranges(video: Path, count: int) -> Iterator[range]:
+def _chunk_ranges(cached: "CachedVideo", count: int) -> Iterator[range]:
     """Splits a video's chunks into at most `count` ranges. Yields none for one worker or one chunk.
 
     If the header understates the video's length, `_detect_video` does the remainder.
@@ -50,10 +50,10 @@ def _chunk_ranges(video: Path, count: int) -> Iterator[range]:
 
     if count > 1:
         try:
-            header = read_header(video)
+            header = read_header(cached.video)
         except ValueError:
             return
-        chunks = math.ceil((header.frames or 0) / header.fps / SECONDS)
+        chunks = math.ceil((header.frames or 0) / (cached.fps or header.fps) / SECONDS)
         step = math.ceil(chunks / count)
         yield from (range(first, first + step) for first in range(0, chunks if chunks > 1 else 0, step or 1))
 

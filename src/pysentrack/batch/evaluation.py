@@ -51,7 +51,7 @@ def evaluate(
     keep_ids: bool = False,
     camera: str | None = None,
     detector: PathLike | None = None,
-    rate: float = 10,
+    rate: float | None = None,
     jobs: int = 1,
     scheduler: object = None,
     shard: tuple[int, int] | None = None,
@@ -79,7 +79,8 @@ def evaluate(
         keep_ids: Whether each participant must stay on a single one of a file's track ids.
         camera: "fixed" or "moving". By default the camera is fixed unless the footage or the boxes show it moving.
         detector: An ONNX file, in place of DETR. A Python function is not accepted.
-        rate: About how many frames a second the detector looks at.
+        rate: About how many frames a second the detector looks at. By default DETR looks at key frames, about one a
+            second, and boxes are tracked between them. Any other detector looks at ten.
         jobs: The number of local worker processes.
         scheduler: A Dask address, cluster or client, in place of `jobs`.
         shard: (i, n) evaluates only the ith of n groups of clips, and leaves the metrics and report to `merge`.

@@ -37,7 +37,7 @@ class Settings(msgspec.Struct, omit_defaults=True):
     search: bool
     detector: str | None
     detector_digest: str | None
-    rate: float
+    rate: float | None
     format: str | None = None
     names: Names | None = None
     frame_column: str | None = None

@@ -83,7 +83,7 @@ def _loader(
         str | None, Option(metavar="fixed|moving", help="By default fixed, unless the footage or boxes show it moving.")
     ] = None,
     detector: Annotated[Path | None, Option(help="An ONNX model with DETR-style outputs, not the default.")] = None,
-    rate: Annotated[float, Option(help="The frames a second of a video to detect on.")] = 10,
+    rate: Annotated[float | None, Option(help="Detect on this many frames a second, not on key frames.")] = None,
     threads: Threads = None,
 ) -> "Loader":
     from pysentrack.formats.hints import hints_from

@@ -28,8 +28,8 @@ def write_csv(clip: Clip, path: PathLike) -> None:
     >>> write_csv(pst.load("hall.mp4"), "hall.csv")
     """
     box_columns = {"score": clip.scores} | dict(zip(("x1", "y1", "x2", "y2"), clip.boxes.T, strict=True))
-    if clip.flow is not None:
-        box_columns |= zip(FLOW, clip.flow.T, strict=True)
+    if clip.optical_flow is not None:
+        box_columns |= zip(FLOW, clip.optical_flow.T, strict=True)
     box_columns |= clip.columns
     if clip.ids is not None:
         box_columns["track_id"] = np.where(clip.ids < 0, np.nan, clip.ids)

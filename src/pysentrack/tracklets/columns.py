@@ -168,7 +168,7 @@ def _flow(index: "TrackletIndex", axis: int) -> Array:
     """The clip's optical flow, or else the slope of the tracklet through the boxes on either side."""
     slopes = index.native.slopes(axis, index.clip.frames, index.options)
     estimate = index.with_zones(slopes[index.places[: index.zones_start]], 0)
-    measured = estimate if index.clip.flow is None else index.of_rows(index.clip.flow[:, axis], 0)
+    measured = estimate if index.clip.optical_flow is None else index.of_rows(index.clip.optical_flow[:, axis], 0)
     return np.where(np.isnan(measured), estimate, measured)
 
 

@@ -63,9 +63,8 @@ class DetectionIndex(SampleIndex):
         if field in ("flow_x", "flow_y"):
             axis = int(field == "flow_y")
             estimate = self._of_places(linked.native.slopes(axis, clip.frames, self.options))
-            return (
-                estimate if clip.flow is None else np.where(np.isnan(clip.flow[:, axis]), estimate, clip.flow[:, axis])
-            )
+            flow = clip.optical_flow
+            return estimate if flow is None else np.where(np.isnan(flow[:, axis]), estimate, flow[:, axis])
         if field == "wobble":
             nearest = np.searchsorted(linked.places, np.arange(len(linked.tracklets.rows))).clip(
                 max=len(linked.places) - 1

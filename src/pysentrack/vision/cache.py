@@ -10,15 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pysentrack.clip import COLOUR, Clip
 from pysentrack.errors import InputError
 from pysentrack.system.files import digest_of
 from pysentrack.system.outputs import replacing
 
-_CACHE_VERSION = 2
+_CACHE_VERSION = 3
 """Part of every key. Increase it whenever a code change alters the clip that a video gives."""
-_UNSTORED = ("name", "video", "keeps_ids", "first_frame", "columns", "detector_labels")
+_UNSTORED = ("name", "video", "keeps_ids", "first_frame", "columns", "detector_labels", "measure_flow")
 """The fields of Clip that are not stored as arrays. Each of `columns` is stored under its own name."""
 
 _log = logging.getLogger(__name__)
@@ -44,6 +45,11 @@ def key(files: Iterable[Path], *settings: object) -> str:
     """A cache key from settings and files' contents, so that a copied file hits the cache and an edited one misses."""
     digests = list(map(digest_of, files))
     return hashlib.sha256(repr((_CACHE_VERSION, digests, settings)).encode()).hexdigest()[:40]
+
+
+def digests(*arrays: NDArray[Any]) -> list[str]:
+    """Stands for arrays among the settings of a key."""
+    return [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays]
 
 
 def fetch(key: str, video: Path) -> Clip | None:

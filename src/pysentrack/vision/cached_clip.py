@@ -1,22 +1,28 @@
 """A video as a Clip, from the cache if it has been seen before."""
 
 import os
+from collections import deque
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import takewhile
+from functools import cached_property, lru_cache, partial
+from itertools import groupby, takewhile
 from pathlib import Path
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
 from pysentrack.formats.coco_classes import CONTIGUOUS
 from pysentrack.system.files import PathLike
+from pysentrack.validation import Detections, unpack
 from pysentrack.vision import cache, default_detector
 from pysentrack.vision.chunks import ResumableDetector, chunk_of
-from pysentrack.vision.detect import detect_in_video, sampled_frames
+from pysentrack.vision.detect import USUAL_RATE, Schedule, detect_in_video, on_every_frame, sampled_frames
+from pysentrack.vision.flow import measured_flow
+from pysentrack.vision.key_frames import KeyFrames, SizedDetector
 from pysentrack.vision.model_files import model_files
 from pysentrack.vision.onnx_detector import OnnxDetector
-from pysentrack.vision.video import Picture, opencv_threads, read_frames
+from pysentrack.vision.preprocessing import SHORT_SIDE
+from pysentrack.vision.video import Frame, Picture, opencv_threads, read_frames
 
 Detector = Callable[[Picture], object]
 """From a blue-green-red frame to `(boxes, scores, labels)` or a `supervision.Detections`."""
@@ -26,15 +32,16 @@ Detector = Callable[[Picture], object]
 class CachedVideo:
     """A video or folder of images, with the settings to detect objects in it and cache the result.
 
-    The cache key covers the footage's content, the detector, `rate` (frames to sample in a second) and `fps` (which
-    overrides the footage's frame rate). An interrupted detection resumes from the chunks that it had saved.
+    `rate` is the frames to detect on in a second. If it is None, the default detector runs on key frames, and any other
+    at `USUAL_RATE`. `fps` overrides the footage's frame rate. The cache key covers those two, the footage's content and
+    the detector. An interrupted detection resumes from the chunks that it had saved.
 
-    >>> CachedVideo(Path("hall.mp4"), detector=None, rate=10, fps=None, threads=4).clip()
+    >>> CachedVideo(Path("hall.mp4"), detector=None, rate=None, fps=None, threads=4).clip()
     """
 
     video: Path
     detector: Detector | PathLike | None
-    rate: float
+    rate: float | None
     fps: float | None
     threads: int
 
@@ -45,19 +52,16 @@ class CachedVideo:
         """
         # Decode one frame first, so that a file that is not a video is rejected before the model is downloaded.
         next(read_frames(self.video, threads=1))
-        with opencv_threads(self.threads):
-            if callable(function := self.detector):
-                # Pass a copy of the picture, since a detector may draw on it.
-                return detect_in_video(
-                    self.video, lambda frame: function(frame.picture.copy()), self.rate, self.fps, self.threads
-                )
-            if clip := cache.fetch(self._key, self.video):
-                return self._with_labels(clip)
-            detector = ResumableDetector(self._key, self._open)
-            clip = detect_in_video(self.video, detector, self.rate, self.fps, self.threads)
-        cache.store(self._key, clip)
-        detector.forget()
-        return self._with_labels(clip)
+        if callable(function := self.detector):
+            clip = self._detected(partial(on_every_frame, partial(self._called, function)))
+        elif cached := cache.fetch(self._key, self.video):
+            clip = cached
+        else:
+            detector = ResumableDetector(self._key, self._sized_detector())
+            cache.store(self._key, clip := self._detected(self._schedule(detector)))
+            detector.forget()
+        labels = CONTIGUOUS if self.detector is None else ()
+        return replace(clip, detector_labels=labels, measure_flow=partial(measured_flow, threads=self.threads))
 
     def detect_ahead(self, chunks: range) -> None:
         """Caches the detector's output for these chunks, for `clip` to reuse. Workers call it to split a long video.
@@ -66,19 +70,37 @@ class CachedVideo:
         """
         if cache.fetch(self._key, self.video):
             return
-        detector = ResumableDetector(self._key, self._open)
-        with opencv_threads(self.threads):
-            samples = sampled_frames(self.video, self.rate, self.fps, self.threads)
-            for frame, _, is_new in takewhile(lambda sample: chunk_of(sample.frame) < chunks.stop, samples):
-                if is_new and chunk_of(frame) in chunks:
-                    detector(frame)
+        detector = ResumableDetector(self._key, self._sized_detector())
+        frames = sampled_frames(self.video, self.rate or USUAL_RATE, self.fps, self.threads)
+        with opencv_threads(self.threads), closing(frames):
+            for chunk, run in takewhile(lambda group: group[0] < chunks.stop, groupby(frames, chunk_of)):
+                if chunk in chunks:
+                    deque(self._schedule(detector)(run), maxlen=0)
         detector.keep()
+
+    def _detected(self, schedule: Schedule) -> Clip:
+        with opencv_threads(self.threads):
+            return detect_in_video(self.video, schedule, self.rate or USUAL_RATE, self.fps, self.threads)
+
+    def _schedule(self, detector: SizedDetector) -> Schedule:
+        if self._has_key_frames:
+            return lambda frames: KeyFrames(detector).run(frames)
+        return partial(on_every_frame, lambda frame: detector(frame, SHORT_SIDE))
+
+    def _called(self, function: Detector, frame: Frame) -> Detections:
+        # Pass a copy of the picture, since a detector may draw on it.
+        return unpack(function(frame.picture.copy()), f"{self.video}, frame {frame.number}")
+
+    @property
+    def _has_key_frames(self) -> bool:
+        return self.detector is None and self.rate is None
 
     @cached_property
     def _key(self) -> str:
+        rate = "key frames" if self._has_key_frames else self.rate or USUAL_RATE
         if self._model is None:
-            return cache.key([self.video], default_detector.name(), float(self.rate), self.fps)
-        return cache.key([self.video, *model_files(self._model)], float(self.rate), self.fps)
+            return cache.key([self.video], default_detector.name(), rate, self.fps)
+        return cache.key([self.video, *model_files(self._model)], rate, self.fps)
 
     @property
     def _model(self) -> Path | None:
@@ -88,8 +110,9 @@ class CachedVideo:
             )
         return None if self.detector is None else Path(self.detector)
 
-    def _with_labels(self, clip: Clip) -> Clip:
-        return clip if self._model else replace(clip, detector_labels=CONTIGUOUS)
-
-    def _open(self) -> OnnxDetector:
-        return OnnxDetector(self._model or default_detector.model_file(self.threads), self.threads)
+    def _sized_detector(self) -> SizedDetector:
+        """The detector, which opens its model at its first call. A user's model keeps the size that its files state."""
+        if (model := self._model) is None:
+            return default_detector.DefaultDetector(self.threads)
+        opened = lru_cache(lambda: OnnxDetector(model, self.threads))
+        return lambda frame, _: opened()(frame.picture)

@@ -1,13 +1,11 @@
 """Caches a detector's raw output in 30-second chunks, so that a long video can be split among workers and resumed."""
 
-from collections.abc import Callable
-from functools import cached_property
-
 import numpy as np
 
 from pysentrack.validation import Detections, join
 from pysentrack.vision import cache
-from pysentrack.vision.video import Frame, Picture
+from pysentrack.vision.key_frames import SizedDetector
+from pysentrack.vision.video import Frame
 
 SECONDS = 30
 """The length of a chunk."""
@@ -20,21 +18,21 @@ def chunk_of(frame: Frame) -> int:
 class ResumableDetector:
     """Wraps a detector, and saves its output to the cache one chunk of video at a time.
 
-    Call it on frames in ascending order. A chunk is saved when the next one starts, or by `keep`. The model is loaded
-    only when a frame is not found in a saved chunk.
+    Call it on the chunks in ascending order. A chunk is saved when the next one starts, or by `keep`. The detector is
+    called only for a frame and size that are not in a saved chunk.
     """
 
-    def __init__(self, key: str, open_detector: Callable[[], Callable[[Picture], Detections]]) -> None:
-        self._key, self._open = key, open_detector
-        self._chunk, self._by_frame, self._is_saved = -1, dict[int, Detections](), True
+    def __init__(self, key: str, detector: SizedDetector) -> None:
+        self._key, self._detector = key, detector
+        self._chunk, self._by_frame, self._is_saved = -1, dict[tuple[int, int], Detections](), True
 
-    def __call__(self, frame: Frame) -> Detections:
+    def __call__(self, frame: Frame, side: int) -> Detections:
         if chunk_of(frame) != self._chunk:
             self.keep()
             self._chunk, self._by_frame = chunk_of(frame), self._read_chunk(chunk_of(frame))
-        if frame.number not in self._by_frame:
-            self._by_frame[frame.number], self._is_saved = self._detector(frame.picture), False
-        return self._by_frame[frame.number]
+        if (frame.number, side) not in self._by_frame:
+            self._by_frame[frame.number, side], self._is_saved = self._detector(frame, side), False
+        return self._by_frame[frame.number, side]
 
     def keep(self) -> None:
         """Saves the current chunk, if it has new detections."""
@@ -42,7 +40,7 @@ class ResumableDetector:
             boxes, scores, labels = join(list(self._by_frame.values()))
             counts = [len(detections.scores) for detections in self._by_frame.values()]
             arrays = {
-                "frames": list(self._by_frame),
+                "frames_and_sides": list(self._by_frame),
                 "counts": counts,
                 "boxes": boxes,
                 "scores": scores,
@@ -56,13 +54,9 @@ class ResumableDetector:
         for path in (cache.root() / "chunks").glob(f"{self._key}-*.npz"):
             path.unlink(missing_ok=True)
 
-    @cached_property
-    def _detector(self) -> Callable[[Picture], Detections]:
-        return self._open()
-
-    def _read_chunk(self, chunk: int) -> dict[int, Detections]:
+    def _read_chunk(self, chunk: int) -> dict[tuple[int, int], Detections]:
         if not (arrays := cache.read("chunks", f"{self._key}-{chunk}")):
             return {}
         columns = (arrays["boxes"], arrays["scores"], arrays["labels"].astype(object))
         pieces = (np.split(column, np.cumsum(arrays["counts"])[:-1]) for column in columns)
-        return dict(zip(arrays["frames"].tolist(), map(Detections, *pieces), strict=True))
+        return dict(zip(map(tuple, arrays["frames_and_sides"].tolist()), map(Detections, *pieces), strict=True))

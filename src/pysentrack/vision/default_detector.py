@@ -1,5 +1,6 @@
 """facebook/detr-resnet-50 (Apache-2.0), downloaded once and kept as an ONNX model."""
 
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -7,18 +8,37 @@ import numpy as np
 
 from pysentrack.errors import InputError
 from pysentrack.system.outputs import replacing
+from pysentrack.validation import Detections
 from pysentrack.vision import cache
-from pysentrack.vision.onnx_detector import gpu_providers, open_session
-from pysentrack.vision.preprocessing import Preprocessing
-from pysentrack.vision.video import Picture
+from pysentrack.vision.onnx_detector import OnnxDetector, gpu_providers, open_session
+from pysentrack.vision.preprocessing import Preprocessing, default_size
+from pysentrack.vision.video import Frame, Picture
 
 REPOSITORY, REVISION = "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
 
 
+class DefaultDetector:
+    """The default detector, at a size of the caller's choice. The model is opened, or made, at the first call.
+
+    >>> boxes, scores, labels = DefaultDetector(threads=2)(frame, 320)
+    """
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+
+    def __call__(self, frame: Frame, short_side: int) -> Detections:
+        height, width = frame.picture.shape[:2]
+        return self._model(frame.picture, default_size((width, height), short_side))
+
+    @cached_property
+    def _model(self) -> OnnxDetector:
+        return OnnxDetector(model_file(self._threads), self._threads)
+
+
 def name(*, int8: bool | None = None) -> str:
-    """The model's name in the cache. By default its backbone is int8 on a CPU, for speed, and float32 on a GPU."""
+    """The model's name in the cache. By default it is int8 on a CPU, for speed, and float32 on a GPU."""
     is_int8 = not gpu_providers() if int8 is None else int8
-    return f"detr-resnet-50-{REVISION[:8]}-{'int8' if is_int8 else 'float32'}"
+    return f"detr-resnet-50-{REVISION[:8]}-{'all-int8' if is_int8 else 'float32'}"
 
 
 def model_file(threads: int, *, int8: bool | None = None) -> Path:

@@ -1,91 +1,120 @@
-"""One pass over a video: detections, with the flow and colour of each and the camera's motion."""
+"""One pass over a video: detections, with the colour of each and the camera's motion."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from pysentrack import validation
-from pysentrack.clip import Clip
+from pysentrack.arrays import Floats
+from pysentrack.clip import COLOUR, Clip
 from pysentrack.system.progress import tracked
-from pysentrack.vision.box_features import BoxFeatures
-from pysentrack.vision.motion import looks_the_same
+from pysentrack.vision.carrying import DetectedFrame
+from pysentrack.vision.changes import View
+from pysentrack.vision.chunks import chunk_of
+from pysentrack.vision.motion import Camera
 from pysentrack.vision.video import Frame, damage_of, rate_of, read_frames, read_header
 
+Schedule = Callable[[Iterable[Frame]], Iterator[DetectedFrame]]
+"""From a run of frames to the same frames with their detections, such as `KeyFrames.run`."""
+
+USUAL_RATE = 10.0
+"""The frames a second that get boxes, unless the user says otherwise. It is the rate at which a search steps."""
 _LONGEST_REUSE = 5.0
-"""Seconds for which detections may be reused while the picture does not change."""
+"""Seconds for which `on_every_frame` may reuse detections while the picture does not change."""
+_READ_AHEAD = 12
+"""The sampled frames that are decoded while the detector runs: a little more than those between two key frames."""
 
 
-class SampledFrame(NamedTuple):
-    frame: Frame
-    neighbour: Frame
-    """The adjacent frame against which optical flow is measured."""
-    is_new: bool
-    """Whether to run the detector. False if the frame looks like the last one that it was run on."""
+def on_every_frame(
+    detector: Callable[[Frame], validation.Detections], frames: Iterable[Frame]
+) -> Iterator[DetectedFrame]:
+    """Runs the detector on each frame, unless it looks like the last one that the detector was run on."""
+    last = None
+    for view in map(View.of, frames):
+        if (
+            last is None
+            or view.frame.time - last.view.frame.time >= _LONGEST_REUSE
+            or view.changes_from(last.view).any()
+        ):
+            last = DetectedFrame.of(view, detector(view.frame))
+        yield last._replace(view=view)
 
 
-def sampled_frames(video: Path, rate: float, fps: float | None, threads: int) -> Iterator[SampledFrame]:
-    """Yields about `rate` frames for each second of video. `fps`, if given, overrides the video's frame rate."""
-    header, last = read_header(video), None
-    frames = tracked(read_frames(video, threads=threads), f"Detecting in {video.name}", header.frames)
-    for frame, neighbour in sampled(frames, rate * (header.fps / fps if fps else 1)):
-        is_new = (
-            last is None or frame.time - last.time >= _LONGEST_REUSE or not looks_the_same(last.picture, frame.picture)
-        )
-        last = frame if is_new else last
-        yield SampledFrame(frame, neighbour, is_new)
+def detect_in_video(video: Path, schedule: Schedule, rate: float, fps: float | None, threads: int) -> Clip:
+    """A clip with boxes, colours and the camera's pose for about `rate` frames of each second of a video.
 
-
-def detect_in_video(
-    video: Path, detector: Callable[[Frame], object], rate: float, fps: float | None, threads: int
-) -> Clip:
-    """Runs a detector on the sampled frames of a video, and returns a clip with flow, colour and camera motion."""
-    header, features, per_frame = read_header(video), BoxFeatures(), list[validation.Detections]()
-    for frame, neighbour, is_new in sampled_frames(video, rate, fps, threads):
-        if is_new:
-            per_frame.append(validation.unpack(detector(frame), f"{video}, frame {frame.number}"))
-            features.measure(frame, neighbour, per_frame[-1].boxes, per_frame[-1].scores)
-        else:
-            per_frame.append(per_frame[-1])
-            features.repeat(frame)
+    `fps`, if given, overrides the video's frame rate.
+    """
+    header, camera = read_header(video), Camera()
+    numbers, times, poses, colours = list[int](), list[float](), list[Floats](), list[Floats]()
+    per_frame = list[validation.Detections]()
+    with closing(sampled_frames(video, rate, fps, threads)) as frames:
+        # The schedule starts afresh in each chunk, so that a worker that has only that chunk makes the same choices.
+        for view, detections, own_colours in chain.from_iterable(schedule(run) for _, run in groupby(frames, chunk_of)):
+            last = view.frame._replace(time=round(view.frame.time * fps / header.fps, 6)) if fps else view.frame
+            numbers.append(last.number)
+            times.append(last.time)
+            poses.append(camera.pose(view.image, view.scale, detections.boxes, detections.scores))
+            colours.append(own_colours)
+            per_frame.append(detections)
     boxes, scores, labels = validation.join(per_frame)
-    frame_of = np.repeat(features.numbers, [len(detections.scores) for detections in per_frame])
+    frame_of = np.repeat(numbers, [len(detections.scores) for detections in per_frame])
     clip = Clip.from_rows(
         frame_of,
         labels,
         scores,
         boxes,
-        fps=rate_of(header, features.times[0], frame),
-        size=frame.picture.shape[1::-1],
+        fps=rate_of(header, times[0], last),
+        size=view.size,
         name=str(video),
-        frames=features.numbers,
+        frames=numbers,
         where=lambda row: f"{video}, frame {frame_of[row]}",
-        flow=features.flow(boxes),
-        columns=features.colours(),
+        columns=dict(zip(COLOUR, np.concatenate(colours).T, strict=True)),
     )
     clip = replace(
         clip,
-        times=np.array(features.times),
-        camera=features.camera(),
+        times=np.array(times),
+        camera=np.array(poses) if np.ptp(poses, axis=0).any() else None,
         video=video.absolute(),
-        damage=damage_of(video, frame),
+        damage=damage_of(video, last),
     )
     return clip.retimed(fps) if fps else clip
 
 
-def sampled(frames: Iterable[Frame], rate: float) -> Iterator[tuple[Frame, Frame]]:
-    """Yields about `rate` frames a second, each paired with the next frame (the last, with the previous one).
+def sampled_frames(video: Path, rate: float, fps: float | None, threads: int) -> Generator[Frame, None, None]:
+    """Yields about `rate` frames for each second of video, timed by `fps` if that is given.
 
-    Flow is measured within each pair, since it is unreliable across the longer gap between samples.
+    With more than one thread, the next frames are decoded while the caller works.
     """
-    due, before = 0.0, None
+    header = read_header(video)
+    stretch = header.fps / fps if fps else 1
+    frames = tracked(read_frames(video, threads=threads), f"Detecting in {video.name}", header.frames)
+    samples = (frame._replace(time=frame.time * stretch) for frame in sampled(frames, rate * stretch))
+    yield from _read_ahead(samples) if threads > 1 else samples
+
+
+def sampled(frames: Iterable[Frame], rate: float) -> Iterator[Frame]:
+    """Yields about `rate` frames a second: the nearest to each time when one is due, and always the last."""
+    due = 0.0
     for frame, after in pairwise(chain(frames, [None])):
         assert frame is not None
-        # Take the frame nearest to the time when a sample is due, and always the last frame.
         if after is None or (frame.time + after.time) / 2 > due:
-            yield frame, after or before or frame
+            yield frame
             due = frame.time + 1 / rate
-        before = frame
+
+
+def _read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
+    decoder = ThreadPoolExecutor(1)
+    try:
+        coming = deque(decoder.submit(next, frames, None) for _ in range(_READ_AHEAD))
+        while frame := coming.popleft().result():
+            coming.append(decoder.submit(next, frames, None))
+            yield frame
+    finally:
+        decoder.shutdown(cancel_futures=True)

@@ -19,14 +19,20 @@ _LAYERS = 6
 """The depth of the transformer's encoder, and of its decoder."""
 _WIDTH = 256
 """The transformer's embedding dimension."""
+_FEATURES = 2048
+"""The channels of the backbone's output."""
 _HEADS = 8
 _EPSILON = 1e-5
+_LARGEST_WEIGHT = 63
+"""Quantised weights use 7 bits, as with onnxruntime's `reduce_range`. A processor without VNNI adds pairs of products
+of a uint8 and an int8 in 16 bits, which saturate beyond 32,767. With 7 bits the most is 2 * 255 * 63 = 32,130."""
 
 
 def assemble(weights: Weights, peaks: Peaks | None = None) -> bytes:
-    """The model from `pixel_values` to `logits` and `pred_boxes`. With `peaks`, its backbone is in int8."""
+    """The model from `pixel_values` to `logits` and `pred_boxes`. With `peaks`, it is in int8."""
     graph = Graph()
-    logits, boxes = _Transformer(graph, weights).predict(_Backbone(graph, weights, peaks).features())
+    features = _Backbone(graph, weights, peaks).features()
+    logits, boxes = _Transformer(graph, weights, int8=peaks is not None).predict(features)
     return graph.serialise(_INPUT, {"logits": logits, "pred_boxes": boxes})
 
 
@@ -79,9 +85,9 @@ class _Backbone:
         shape = {"strides": [stride] * 2, "pads": [kernel.shape[-1] // 2] * 4}
         if self.peaks is None:
             return self.graph("Conv", x, kernel, bias, **shape)
-        # Weights use 7 bits: without VNNI, pairs of products are added in 16 bits, which 8-bit weights overflow. The
-        # second term keeps the bias within 32 bits for a dead channel, whose kernel is nearly zero.
-        step = np.maximum(np.abs(kernel).max(axis=(1, 2, 3)) / 63, np.abs(bias) / self.steps[x] / 2**24 + 1e-12)
+        # The least step keeps the bias within 32 bits for a dead channel, whose kernel is nearly zero.
+        least_step = np.abs(bias) / self.steps[x] / 2**24 + 1e-12
+        step = np.maximum(np.abs(kernel).max(axis=(1, 2, 3)) / _LARGEST_WEIGHT, least_step)
         return self.graph(
             "Conv",
             x,
@@ -108,15 +114,14 @@ class _Backbone:
 class _Transformer:
     """DETR's encoder, decoder and heads. Tensors are (tokens, channels), since the batch size is always 1."""
 
-    def __init__(self, graph: Graph, weights: Weights) -> None:
-        self.graph = graph
+    def __init__(self, graph: Graph, weights: Weights, *, int8: bool) -> None:
+        self.graph, self.int8 = graph, int8
         self.weights = {name.removeprefix("model."): value for name, value in weights.items()}
 
     def predict(self, features: str) -> tuple[str, str]:
         graph = self.graph
-        grid = graph("Conv", features, self.weights["input_projection.weight"], self.weights["input_projection.bias"])
-        memory = graph("Transpose", graph("Reshape", grid, [_WIDTH, -1]))
-        positions = self._position_encoding(grid)
+        tokens = graph("Reshape", graph("Transpose", features, perm=[0, 2, 3, 1]), [-1, _FEATURES])
+        memory, positions = self._linear("input_projection", tokens), self._position_encoding(features)
         for index in range(_LAYERS):
             layer = f"encoder.layers.{index}"
             with_positions = graph("Add", memory, positions)
@@ -173,7 +178,16 @@ class _Transformer:
 
     def _linear(self, name: str, x: str, gain: float = 1.0) -> str:
         weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
-        return self.graph("Gemm", x, weight * gain, bias * gain, transB=1)
+        graph, weight = self.graph, weight.reshape(len(weight), -1) * gain
+        # The heads cost little, and rounding in them would go straight into the boxes and scores.
+        if not self.int8 or name.startswith(("bbox_predictor", "class_labels_classifier")):
+            return graph("Gemm", x, weight, bias * gain, transB=1)
+        step = np.abs(weight).max(axis=1) / _LARGEST_WEIGHT + 1e-12
+        whole = np.ascontiguousarray(np.rint(weight.T / step), np.int8)
+        # The activations' range is measured on each picture. onnxruntime fuses these nodes into one.
+        x, x_step, x_zero = graph.several("DynamicQuantizeLinear", 3, x)
+        products = graph("Cast", graph("MatMulInteger", x, whole, x_zero, np.int8(0)), to=TensorProto.FLOAT)
+        return graph("Add", graph("Mul", products, graph("Mul", x_step, step)), bias * gain)
 
     def _normalise(self, name: str, x: str) -> str:
         weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]

@@ -23,6 +23,12 @@ class Graph:
         self._nodes.append(helper.make_node(operator, names, [output], **attributes))
         return output
 
+    def several(self, operator: str, count: int, *inputs: object) -> list[str]:
+        """Adds a node that has `count` outputs, and returns their names."""
+        first = self(operator, *inputs)
+        self._nodes[-1].output.extend(f"{first}_{index}" for index in range(1, count))
+        return list(self._nodes[-1].output)
+
     def _constant(self, value: object) -> str:
         array = np.asarray(value)
         name = f"constant_{len(self._constants)}"

@@ -13,18 +13,16 @@ Grey = NDArray[Any]
 
 _FLOW_SIDES = (320, 400)
 """Pixels. Flow is computed at half size, with the longer side clamped to this range and never enlarged."""
-_CAMERA_SIDE = 640
-"""Pixels. The longer side of the image in which the camera's motion is estimated."""
-_CHANGE_SIDE = 160
-"""Pixels. The longer side of the thumbnails that `looks_the_same` compares."""
-_VISIBLE_CHANGE = 10
-"""Grey levels out of 255. A thumbnail has changed if any pixel differs by this much."""
+_FOREGROUND_SCORE = 0.5
+"""Boxes with at least this score are masked out when the camera's motion is estimated."""
 _LEAST_CORNERS = 12
 """The fewest tracked corners from which the camera's motion is estimated."""
 _LEAST_CELLS = 5
 """The fewest cells of a 4x4 grid that the inliers must cover, so that one object cannot pass for background."""
 _STEADY = 0.75
-"""Pixels at `_CAMERA_SIDE`. A smaller estimated camera motion is treated as none."""
+"""Pixels of a view's image. A smaller estimated camera motion is treated as none."""
+_QUICK_CORNERS = 40
+"""About how many corners are tried first, to see whether the camera has plainly stayed where it was."""
 
 
 def grey(picture: Picture, longest: float) -> tuple[Grey, float]:
@@ -32,14 +30,6 @@ def grey(picture: Picture, longest: float) -> tuple[Grey, float]:
     scale = min(longest / max(picture.shape[:2]), 1)
     size = [max(round(side * scale), 2) for side in picture.shape[1::-1]]
     return cv2.resize(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), size, interpolation=cv2.INTER_AREA), scale
-
-
-def looks_the_same(first: Picture, second: Picture) -> bool:
-    """Whether two frames have nearly equal thumbnails.
-
-    Downscaling averages out sensor noise, while an object large enough to detect still changes a pixel.
-    """
-    return bool(cv2.absdiff(grey(first, _CHANGE_SIDE)[0], grey(second, _CHANGE_SIDE)[0]).max() < _VISIBLE_CHANGE)
 
 
 def mean_flow(picture: Picture, neighbour: Picture, boxes: Floats) -> Floats:
@@ -67,17 +57,16 @@ class Camera:
         self._key: Grey | None = None
         self._corners: Grey | None = None
 
-    def pose(self, picture: Picture, boxes: Floats) -> Floats:
-        """The next frame's zoom, x and y, as in `Clip.camera`. `boxes` cover objects that are not background."""
-        image, scale = grey(picture, _CAMERA_SIDE)
+    def pose(self, image: Grey, scale: float, boxes: Floats, scores: Floats) -> Floats:
+        """The next frame's zoom, x and y, as in `Clip.camera`, from a copy of it that is shrunk by `scale`."""
         if (step := self._step(image)) is not None:
             zoom, shift = step
             edges = np.array([[0, 0], image.shape[::-1]])
             if np.abs((zoom - 1) * edges + shift).max() < _STEADY:
                 return self._pose
             self._pose = np.append(self._pose[0] * zoom, self._pose[0] * shift / scale + self._pose[1:])
-        background = np.full_like(image, 255)
-        for x1, y1, x2, y2 in (boxes * scale + (-4, -4, 4, 4)).clip(0).astype(int):
+        background, foreground = np.full_like(image, 255), np.nan_to_num(boxes[scores >= _FOREGROUND_SCORE]) * scale
+        for x1, y1, x2, y2 in np.add(foreground, (-4, -4, 4, 4)).clip(0, max(image.shape)).astype(int):
             background[y1:y2, x1:x2] = 0
         self._key, self._corners = image, cv2.goodFeaturesToTrack(image, 400, 0.003, 12, mask=background)
         return self._pose
@@ -86,6 +75,10 @@ class Camera:
         """The zoom and shift from this image to the key frame, if corners all over the picture agree on one."""
         if self._key is None or self._corners is None or len(self._corners) < _LEAST_CORNERS:
             return None
+        few = self._corners.reshape(-1, 2)[:: len(self._corners) // _QUICK_CORNERS + 1].copy()
+        moved, is_tracked, _ = cv2.calcOpticalFlowPyrLK(self._key, image, few, np.empty(0), maxLevel=0)
+        if np.mean((np.abs(moved - few).max(axis=1) < _STEADY / 3) & (is_tracked.ravel() > 0)) > 2 / 3:
+            return 1.0, np.zeros(2)
         moved, is_tracked, _ = cv2.calcOpticalFlowPyrLK(self._key, image, self._corners, np.empty(0), maxLevel=4)
         now, then = (points.reshape(-1, 2)[is_tracked.ravel() > 0] for points in (moved, self._corners))
         if len(now) < _LEAST_CORNERS:

@@ -74,8 +74,9 @@ class OnnxDetector:
         self._settings = read_settings(path, self._output_names, self._session.get_modelmeta().custom_metadata_map)
         self._preprocessing = self._settings.preprocessing or self._likely_preprocessing()
 
-    def __call__(self, picture: Picture) -> Detections:
-        model_input = self._preprocessing(picture, self._required_size)
+    def __call__(self, picture: Picture, size: Size | None = None) -> Detections:
+        """`size` is the input's width and height, if they are to be other than the model's settings say."""
+        model_input = self._preprocessing(picture, self._required_size or size)
         logits, boxes = self._run(model_input)
         scores, names = class_scores(logits.astype(np.float64), self._settings, self._path)
         centres, halves = boxes[:, :2], boxes[:, 2:] / 2

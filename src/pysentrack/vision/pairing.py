@@ -1,9 +1,6 @@
 """Pairs a detections file with its footage, to add frame times, optical flow, colour and camera motion."""
 
-import hashlib
-import math
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +11,10 @@ from pysentrack.errors import InputError
 from pysentrack.formats.hints import VideoFacts
 from pysentrack.system.progress import tracked
 from pysentrack.vision import cache
-from pysentrack.vision.box_features import BoxFeatures
-from pysentrack.vision.detect import sampled
+from pysentrack.vision.changes import View
+from pysentrack.vision.colour import colours
+from pysentrack.vision.flow import against_background, flow_of_boxes, with_neighbours
+from pysentrack.vision.motion import Camera
 from pysentrack.vision.video import Header, opencv_threads, rate_of, read_frames, read_header, stored_size
 
 _OUTSIDE_SHARE = 0.05
@@ -50,7 +49,7 @@ def paired(clip: Clip, video: Path, threads: int, *, keeps_times: bool) -> Clip:
     if clip.frames[0] > 0 and clip.frames[-1] == header.frames:
         clip = replace(clip, first_frame=1)
     arrays = (clip.frames - clip.first_frame, clip.offsets, clip.boxes, clip.scores)
-    key = cache.key([video], clip.size, [hashlib.sha256(array.tobytes()).hexdigest() for array in arrays])
+    key = cache.key([video], clip.size, cache.digests(*arrays))
     if not (measured := cache.read("pairs", key)):
         with opencv_threads(threads):
             cache.write("pairs", key, measured := _measured(clip, video, header, threads))
@@ -64,22 +63,27 @@ def paired(clip: Clip, video: Path, threads: int, *, keeps_times: bool) -> Clip:
 
 def _measured(clip: Clip, video: Path, header: Header, threads: int) -> dict[str, Any]:
     """Decodes the video and measures the clip's boxes in it. Distances are returned in the clip's own pixels."""
-    numbers, features = clip.frames - clip.first_frame, BoxFeatures()
+    numbers, camera = clip.frames - clip.first_frame, Camera()
+    times, poses = np.zeros(len(numbers)), np.zeros((len(numbers), 3))
+    flow, hsv = np.zeros((len(clip.boxes), 2)), np.zeros((len(clip.boxes), 3))
     index_of_number = {number: index for index, number in enumerate(numbers.tolist())}
     scale = np.divide(_shown_size(video), clip.extent())
     boxes = clip.boxes * np.tile(scale, 2)
 
     start = next(read_frames(video, threads=1)).time
     frames = tracked(read_frames(video, threads=threads), f"Watching {video.name}", header.frames)
-    for frame, neighbour in takewhile(lambda pair: pair[0].number <= numbers[-1], sampled(frames, math.inf)):
+    for frame, neighbour in with_neighbours(frames, numbers[-1]):
         if (index := index_of_number.get(frame.number)) is not None:
             rows = slice(*clip.offsets[index : index + 2])
-            features.measure(frame, neighbour, boxes[rows], clip.scores[rows])
+            view = View.of(frame)
+            times[index], poses[index] = frame.time, camera.pose(view.image, view.scale, boxes[rows], clip.scores[rows])
+            flow[rows], hsv[rows] = flow_of_boxes(frame, neighbour, boxes[rows]), colours(frame.picture, boxes[rows])
     if frame.number < numbers[-1]:
         raise InputError(
             f"{clip.name} goes up to frame {clip.frames[-1]:,}, but {video} ends at "
             f"{frame.number + clip.first_frame:,}; give the footage that was detected in"
         )
-    measured = {"times": np.array(features.times), "fps": rate_of(header, start, frame)}
-    measured |= {"flow": features.flow(boxes) / scale, **features.colours()}
-    return measured if (camera := features.camera()) is None else measured | {"camera": camera / (1, *scale)}
+    moved = poses / (1, *scale) if np.ptp(poses, axis=0).any() else None
+    measured = {"times": times, "fps": rate_of(header, start, frame), **dict(zip(COLOUR, hsv.T, strict=True))}
+    measured["flow"] = against_background(flow / scale, replace(clip, camera=moved))
+    return measured if moved is None else measured | {"camera": moved}

@@ -17,17 +17,17 @@ Size = tuple[int, int]
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
 """ImageNet's mean red, green and blue, on a scale of 0 to 1."""
 IMAGENET_STD = (0.229, 0.224, 0.225)
-_SHORT_SIDE = 480
-"""Pixels. The smallest short side that DETR was trained on, and so the fastest."""
+SHORT_SIDE = 480
+"""Pixels. The smallest short side that DETR was trained on. Below it, small things are lost first."""
 _LONGEST_SIDE = 960
 """The limit on the input's longer side, in pixels. It bounds the cost of a very wide frame."""
 _LEAST_SIDE = 32
 """The least side of the input, in pixels. It is the stride of a ResNet's last feature map."""
 
 
-def default_size(frame: Size) -> Size:
+def default_size(frame: Size, short_side: int = SHORT_SIDE) -> Size:
     """The input size for a frame, for the default detector and any model that states no size."""
-    scale = min(_SHORT_SIDE / min(frame), _LONGEST_SIDE / max(frame))
+    scale = min(SHORT_SIDE / min(frame), _LONGEST_SIDE / max(frame)) * (short_side / SHORT_SIDE)
     return max(round(frame[0] * scale), _LEAST_SIDE), max(round(frame[1] * scale), _LEAST_SIDE)
 
 
@@ -97,8 +97,9 @@ class Preprocessing:
         # OpenCV's bilinear filter does not antialias. INTER_AREA is the closest to the filter of transformers.
         is_averaged = self.antialias and size[0] < frame[0]
         resized = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if is_averaged else cv2.INTER_LINEAR)
-        values = resized[..., ::-1].astype(np.float32) / np.float32(self.divisor)
-        values = (values - np.array(self.mean, np.float32)) / np.array(self.std, np.float32)
         pixel_values = np.zeros((1, 3, canvas[1], canvas[0]), np.float32)
-        pixel_values[0, :, : size[1], : size[0]] = values.transpose(2, 0, 1)
+        levels = np.arange(256, dtype=np.float32) / np.float32(self.divisor)
+        for channel, plane in enumerate(cv2.split(resized)[::-1]):
+            table = (levels - np.float32(self.mean[channel])) / np.float32(self.std[channel])
+            pixel_values[0, channel, : size[1], : size[0]] = cv2.LUT(plane, table)
         return ModelInput(pixel_values, size)
