@@ -221,8 +221,9 @@ class Counting:
 
 def test_a_long_detection_is_the_same_when_shared_out_or_stopped(monkeypatch, tmp_path):
     monkeypatch.setattr(default_detector, "DefaultDetector", Counting)
-    monkeypatch.setattr(chunks, "SECONDS", 0.5)
-    video, texts, calls = videos.lifting(tmp_path / "lift.mp4"), [], []
+    monkeypatch.setattr(chunks, "SECONDS", 1.5)
+    walking = [videos.painted(videos.textured(), person=(2 * n, 60, 2 * n + 40, 200)) for n in range(120)]
+    video, texts, calls = videos.write(tmp_path / "walk.mp4", walking), [], []
     for way in ("whole", "shared", "stopped"):
         monkeypatch.setenv("PYSENTRACK_CACHE", str(tmp_path / way))
         Counting.calls, Counting.limit = 0, 8 if way == "stopped" else None

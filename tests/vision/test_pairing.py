@@ -50,7 +50,7 @@ def test_the_footage_gives_a_file_its_rate_flow_and_colour(video, tmp_path, scal
 
 def test_the_footage_is_watched_once(video, tmp_path, monkeypatch):
     first = pst.load(as_mot(video, tmp_path / "det.txt"), video=video, names="coco")
-    monkeypatch.delattr(pairing, "BoxFeatures")
+    monkeypatch.delattr(pairing, "_measured")
     assert pst.load(tmp_path / "det.txt", video=video, names="coco").flow.tolist() == first.flow.tolist()
 
 
