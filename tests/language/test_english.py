@@ -42,6 +42,10 @@ UNDERSTOOD = {
     "show me a persn runing": 'a person ran (read "persn" as "person"; read "runing" as "running")',
     "A red SUV runs down the street": 'a red car drove (not checked: "SUV", "down the street")',
     "a person in a hat near a car": 'a person near a car (not checked: "in a hat")',
+    "a person in a crowd": 'a person (not checked: "in a crowd")',
+    "a dog vanished from the left side": "a dog disappeared on the left",
+    "a car with a dog within 3 m": "a car within 3 m of a dog",
+    "a car or bus near a dog": "a car near a dog; or a bus near a dog",
     "a dog ran while barking": 'a dog ran (not checked: "barking")',
 }
 

@@ -63,10 +63,12 @@ def _chosen(root: Node, conjunction: Node) -> list[Node]:
         # "How many" and "no" speak of every noun in the list.
         first, *others = parent.all("NP")
         shared = [word for word in first.all("D", "COUNT") if word.token.role == "how many" or word.token.text == "no"]
-        return [
-            _copy(root, parent, [*(shared if option in others else ()), *option.children], "NP")
-            for option in (first, *others)
-        ]
+        options = [first.children, *([*shared, *other.children] for other in others)]
+        # In "a car or bus near a dog", the last noun has no determiner of its own, and the two share what follows it.
+        if (noun := head(others[-1])) and not others[-1].child("D"):
+            tail = others[-1].children[others[-1].children.index(noun) + 1 :]
+            options[:-1] = [[*option, *tail] if option[-1].label == "N" else option for option in options[:-1]]
+        return [_copy(root, parent, option, "NP") for option in options]
     index = siblings.index(conjunction)
     first, second = siblings[index - 1], siblings[index + 1]
     if first.label in ("AND", "JOIN") or (parent.label == "VP" and first.label in NOUN_PHRASES):

@@ -65,7 +65,10 @@ def _cuts_a_noun_short(token: Token, choices: Choices) -> bool:
     """Whether a phrase such as "on the left" is only the beginning of "on the left side" or "on the left lane"."""
     if token.terminal not in ("A", "A_PHRASE", "ADV_PHRASE") or not token.text.endswith(_SIDES):
         return False
-    return any(not noun.kinds.isdisjoint(("@place", "@edge", "@body")) for noun in starting_at(choices, token.end, "N"))
+    return any(
+        not noun.kinds.isdisjoint(("@place", "@edge", "@body", "@abstract"))
+        for noun in starting_at(choices, token.end, "N")
+    )
 
 
 def _add(choices: Choices, tokens: list[Token]) -> None:

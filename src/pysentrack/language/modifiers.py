@@ -10,6 +10,7 @@ from pysentrack.language.messages import quoted
 from pysentrack.language.thesaurus import is_listed
 from pysentrack.language.tokens import Part, Sense
 
+_AMONG = ("in", "inside", "into", "through", "out of")
 _MOTIONS = ("adverb", "motion preposition")
 
 
@@ -25,8 +26,9 @@ class Host:
         assert first is not None, "the grammar puts every modifier under a noun or a verb"
         self.first: Mention = first
         self.tags = set(first.kinds)
-        if not self.is_noun and is_listed("@travelling", self.event.verb):
-            self.tags.add("@travelling")
+        self.tags |= {
+            tag for tag in ("@travelling", "@leaving") if not self.is_noun and is_listed(tag, self.event.verb)
+        }
         if (first.count or first.peers) and nouns.is_pair(first):
             self.tags.add("@pair")
         self.tags.add("@noun" if self.is_noun else "@verb" if self.event.verb else "@state")
@@ -93,6 +95,8 @@ def link_phrase(draft: Draft, phrase: Node) -> None:
         if word.token.text == "without":
             # What no label shows is not known to be absent.
             draft.gaps[-1].event = replace(host.event, negated=True)
+    elif word.token.text in _AMONG and ("@mass" in noun.token.kinds or noun.token.role == "group"):
+        draft.omit(phrase, "other", host.first)
     elif not sense.parts or (_is_with(sense) and "@motor" in host.tags and "@verb" in host.tags and not is_denied):
         # "Drove down the street with cars on both sides" describes the street.
         draft.omit(phrase, "other", host.first)
@@ -110,9 +114,9 @@ def _is_with(sense: Sense) -> bool:
 
 def _link_objects(draft: Draft, phrase: Node, host: Host, sense: Sense) -> None:
     word, (noun,), first = phrase.children[0], governed(phrase), sense.parts[0]
-    if _is_with(sense) and (relation := _relation(draft, noun)):
+    if _is_with(sense) and not first.is_negated and (relation := _relation(draft, noun)):
         # "A car with a bus ahead" says where the bus is, and not that they keep company.
-        sense = Sense((relation._replace(is_negated=first.is_negated),))
+        sense = relation
     elif _is_with(sense) and host.is_noun:
         event = draft.event_of[phrase] = draft.add_event(word.start, host.event, describes_noun=True)
         event.timings, event.negated, event.subject = ("ever",), first.is_negated, host.first
@@ -120,7 +124,7 @@ def _link_objects(draft: Draft, phrase: Node, host: Host, sense: Sense) -> None:
             first.entry, (host.first, *nouns.objects_of(draft, host.first, [noun])), event, word
         )
         return
-    if first.is_negated or sense.parts[0].is_negated:
+    if first.is_negated:
         is_predicate = not host.is_noun and not host.event.head
         event = host.event if is_predicate else draft.add_event(word.start, host.event, describes_noun=True)
         draft.event_of[phrase], event.negated, event.subject = event, not event.negated, host.first
@@ -135,18 +139,19 @@ def _link_objects(draft: Draft, phrase: Node, host: Host, sense: Sense) -> None:
         draft.omit(word, "other", host.first)
 
 
-def _relation(draft: Draft, noun: Node) -> Part | None:
-    """The preposition that "with a bus ahead" or "with a bus behind it" stands for."""
-    for other in noun.siblings("A", "PP"):
-        word, objects = other.leaves()[0], governed(other)
-        is_back_reference = all(one.label == "PRO" and one.token.role != "each other" for one in objects)
-        if (
-            other.start > noun.start
-            and is_back_reference
-            and (sense := draft.glossary.rewrite("@with", word.token.text))
-        ):
+def _relation(draft: Draft, noun: Node) -> Sense | None:
+    """What "with a bus ahead", "with a bus behind it" or "with a bus within 3 m" says of the bus's place."""
+    for other in (other for other in noun.siblings("A", "PP") if other.start > noun.start):
+        token = other.leaves()[0].token
+        is_back_reference = all(one.label == "PRO" and one.token.role != "each other" for one in governed(other))
+        sense = draft.glossary.rewrite("@with", token.text) if is_back_reference else None
+        if other.label == "A" and (parts := token.sense().parts) and any(part.amount for part in parts):
+            relations = [(draft.glossary.rewrite("@with", part.entry.word), part.amount) for part in parts]
+            related = tuple(one.parts[0]._replace(amount=amount) for one, amount in relations if one)
+            sense = Sense(related) if len(related) == len(parts) else None
+        if sense:
             draft.settled.add(other)
-            return sense.parts[0]
+            return sense
     return None
 
 

@@ -32,6 +32,7 @@ _NUMBERS |= {
 }
 _NUMBERS |= {"a dozen": 12, "a hundred": 100, "one hundred": 100, "a couple of": 2, "a pair of": 2, "a few": 2}
 _NUMBERS |= {"several": 2, "multiple": 2, "both": 2, "both of": 2, "pair of": 2, "couple of": 2, "few": 2}
+_NUMBERS |= {"a line of": 2, "a row of": 2, "a queue of": 2, "a convoy of": 2}
 _NUMBERS |= {"a": 1, "an": 1, "half a": 0.5, "half an": 0.5, "a half": 0.5}
 _DIGITS = re.compile(r"[0-9]{1,9}(?:,[0-9]{3})*(?:\.[0-9]+)?")
 _BEFORE = _table({

@@ -166,5 +166,9 @@ def _check(draft: Draft, phrase: Node, verb: Node, subject: Mention) -> None:
     if rest and [particle.token.text for particle in phrase.all("PRT")] != [rest]:
         raise MisparseError(f"{quoted(text)} lacks its {quoted(rest)}; write {quoted(f'{text} {rest}')}")
     if phrase.parent and phrase.parent.label != "S" and subject.entry and subject.entry.word not in PEOPLE:
+        # In "a car passed a bus followed by a van", it is more likely the car that is followed.
+        draft.oddness += _INANIMATE_ACTOR * (
+            draft.uses_vocabulary and text == "followed" and not phrase.siblings("REL")
+        )
         is_who = any(word.token.text == "who" for word in phrase.siblings("REL"))
         draft.oddness += _INANIMATE_ACTOR * (is_who or (verb.token.form == "ing" and phrase.parent.label == "NP"))
