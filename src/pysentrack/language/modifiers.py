@@ -197,7 +197,7 @@ def _fuse(draft: Draft, event: Event, part: Part, arguments: tuple[Mention, ...]
     """Makes one verb of the event's verb and a modifier, if they have one: "went" and "into X" are "entered X"."""
     assert event.head is not None
     verb = event.head
-    if len(verb.arguments) > 1 or not (draft.uses_vocabulary and event.verb):
+    if len(verb.arguments) > 1 or not event.verb:
         return False
     fused = draft.glossary.rewrite("@fused", f"{event.verb} & {part.entry.word}")
     if fused and len(arguments) == 1:

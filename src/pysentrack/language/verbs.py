@@ -38,7 +38,7 @@ def use_of(draft: Draft, phrase: Node, kinds: frozenset[str]) -> Use | None:
     if not parts or (verb.token.role == "mutual" and "@plural" not in kinds):
         return None
     if objects:
-        is_plain = nouns.is_checkable(objects[0]) or len(objects) > 1
+        is_plain = nouns.is_checkable(objects[0]) or (len(objects) > 1 and "@abstract" not in objects[0].token.kinds)
         return Use(parts, objects) if is_plain else _use_with_unknown(draft, parts, objects[0])
     contexts = {
         "@motor": draft.uses_vocabulary and "@motor" in kinds,
