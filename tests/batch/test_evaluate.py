@@ -127,7 +127,7 @@ def test_a_bad_clip_or_sentence_costs_only_its_own_rows_and_only_those_are_retri
     rows = f"late.csv,{UP}", f"bad.mp4,{UP}", "one.csv,A person flew.", f"one.csv,{DOWN}"
     errors = [result.error for result in evaluated(*rows).results]
     assert [
-        cause in error for cause, error in zip(("cannot read", "not a video", "unknown word"), errors, strict=False)
+        cause in error for cause, error in zip(("cannot read", "not a video", "has no meaning"), errors, strict=False)
     ] == [True] * 3
     assert errors[3] is None
     asked.clear()

@@ -74,8 +74,8 @@ def test_a_senseless_limit_is_refused(limit):
 def test_a_label_of_one_clip_is_merely_absent_from_the_others():
     clips = [clip_of(*lift(300)), clip_of(*lift(300, label="crate"))]
     assert len(pst.search(clips, "A person picked up a crate")) == 1
-    with pytest.raises(pst.InputError, match='unknown word "cratex"'):
-        pst.search(clips, "A person picked up a cratex")
+    with pytest.raises(pst.InputError, match='unknown word "zorb"'):
+        pst.search(clips, "A person picked up a zorb")
 
 
 def test_working_memory_does_not_grow_with_the_clip():

@@ -20,6 +20,7 @@ UNDERSTOOD = {
     "Person is going towards right side": "a person moved rightwards",
     "a car turned slowly left": "a car turned left slowly",
     "a car turned to the left": "a car turned left",
+    "cars in left": "a car on the left",
     "a lorry goes past a bus": "a truck passed a bus",
     "a bag was left unattended": "someone abandoned a bag",
     "a person puts a cup on the table": "a person put down a cup [that is on a dining table]",

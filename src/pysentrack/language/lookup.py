@@ -148,7 +148,9 @@ def _modifiers(token: Token, glossary: Glossary) -> Iterator[Token]:
     for section in dict.fromkeys(line.section for line in lines if line.section in _SECTIONS):
         senses = glossary.senses(lines_of(token.text, section))
         is_empty = section == "preposition" and not any(sense.parts for sense in senses)
-        terminal = "ADV_PHRASE" if section == "adverb" and " " in token.text else _SECTIONS[section]
+        # A phrase or a particle must follow its verb, so that "cars in left" is not "cars left, going in".
+        follows = " " in token.text or any(line.section == "preposition" for line in lines)
+        terminal = "ADV_PHRASE" if section == "adverb" and follows else _SECTIONS[section]
         yield token._replace(terminal=terminal, senses=senses, cost=token.cost + _NO_MEANING_COST * is_empty)
 
 
@@ -202,7 +204,7 @@ def _of_dictionary(text: Sentence, start: int, own: list[Token], glossary: Gloss
         if category == "noun":
             cost = token.cost + _UNUSUAL_USE_COST * (word.endswith("ing") and is_inflected_verb)
             yield token._replace(terminal="N", lemma=lemma, cost=cost, form="plural" if lemma != word else "")
-        elif category == "verb" and not any(one.terminal == "ADV" and one.entry for one in own):
+        elif category == "verb" and not any(one.terminal.startswith("ADV") and one.entry for one in own):
             form = form_of(word, is_base=word == lemma and token.role != "unknown")
             cost = token.cost + _UNUSUAL_USE_COST * ("N" in single or ("A" in single and form == "base"))
             yield from (
