@@ -76,6 +76,8 @@ class Clip:
     """Every label that the detector can give, where that is known. Any of them that no box has was truly not seen."""
     damage: str | None = None
     """What is missing from the footage, as in "ends after 3.0 s, but its header says 9.0 s; is it cut short?"."""
+    is_indexed: bool = False
+    """Whether its tracklets and columns are kept in the cache, as they are for a large clip that comes from a file."""
 
     @classmethod
     def from_detections(
@@ -236,6 +238,7 @@ class Clip:
             times=self.times[kept_frames],
             offsets=kept.offsets[first : last + 1],
             camera=None if camera is None else camera[kept_frames],
+            is_indexed=False,
         )
 
     def retimed(self, fps: float) -> Self:

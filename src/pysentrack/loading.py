@@ -15,6 +15,7 @@ from pysentrack.formats import data_frames, mot, sniffing, ultralytics
 from pysentrack.formats.contents import Contents, Parts
 from pysentrack.formats.document import STANDARD_INPUT, Document
 from pysentrack.formats.hints import ColumnsSource, Hints, hints_from
+from pysentrack.formats.indexed import IndexedSource, Readers
 from pysentrack.formats.names import NamesSource
 from pysentrack.system.files import PathLike
 from pysentrack.system.media import images_in, is_video
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 Detector = Callable[[Any], object] | PathLike | None
 _MOST_NAMED = 5
 """How many of a file's videos an error message lists."""
+_LEAST_INDEXED = 20_000
+"""A video with fewer boxes is linked about as quickly as its tracklets could be read from the cache."""
 
 _log = logging.getLogger(__name__)
 
@@ -123,7 +126,8 @@ class Loader:
     def parts(self, source: object) -> dict[str, Callable[[], Clip]]:
         """Maps the name of each clip in a source to a function that loads it. Most sources hold one clip."""
         if data_frames.is_data_frame(source):
-            name, wanted, read = data_frames.NAME, None, partial(data_frames.read_data_frame, source)
+            name, wanted, hints = data_frames.NAME, None, self._hints_with_footage()
+            parts = self._readers(partial(data_frames.read_data_frame, source), hints)
         elif not isinstance(source, str | os.PathLike):
             raise InputError(
                 f"the clip is a {type(source).__name__}; give the path of a file or folder, or a DataFrame"
@@ -132,9 +136,8 @@ class Loader:
             return {str(source): partial(self._detected, Path(source))}
         else:
             file, wanted = split_name(Path(source))
-            name, read = Document(file).name, partial(sniffing.read, Document(file))
-        hints = self._hints_with_footage()
-        parts = read(hints)
+            name, hints = Document(file).name, self._hints_with_footage()
+            parts = self._indexed(Document(file), hints)
         if len(parts) == 1 and wanted is None:
             return {name: partial(self._clip_from, name, next(iter(parts.values())), hints)}
         chosen = _requested_videos(name, parts, wanted, hints.video)
@@ -184,7 +187,8 @@ class Loader:
         clip = self.cached_video(footage).clip()
         if clip.damage:
             _log.warning("%s %s", footage, clip.damage)
-        return clip.with_camera(self.hints.camera)
+        is_indexed = len(clip.scores) >= _LEAST_INDEXED and not callable(self.detector)
+        return replace(clip, is_indexed=is_indexed).with_camera(self.hints.camera)
 
     def _fps_of(self, footage: Path) -> float | None:
         """The frame rate that the user gave, or for images the one in seqinfo.ini. None means the video's own."""
@@ -200,12 +204,27 @@ class Loader:
 
         return replace(self.hints, footage=footage_of(self.hints.video))
 
-    def _clip_from(self, name: str, read: Callable[[], Contents], hints: Hints) -> Clip:
-        """Reads one clip's detections, and adds flow and colour from its footage if that was given."""
+    def _indexed(self, document: Document, hints: Hints) -> Readers:
+        parse = partial(self._readers, partial(sniffing.read, document), hints)
+        if document.path == STANDARD_INPUT:
+            return parse()
+        # A folder of images gives the frames' numbers and rate. Of a video, the hints have all that matters.
+        images = hints.video if hints.video and hints.video.is_dir() else None
+        files = dict.fromkeys(filter(Path.exists, Loader(Hints(video=images)).inputs(document.path)))
+        return IndexedSource(document, list(files), hints, parse).readers()
+
+    def _readers(self, read: Callable[[Hints], Parts], hints: Hints) -> Readers:
+        return {video: partial(self._read, contents, hints) for video, contents in read(hints).items()}
+
+    def _read(self, read: Callable[[], Contents], hints: Hints, name: str) -> Clip:
         contents = read()
         if hints.video and hints.video.is_dir() and not contents.fps:
             hints = replace(hints, fps=self._fps_of(hints.video))
-        clip = contents.clip(name, hints)
+        return contents.clip(name, hints)
+
+    def _clip_from(self, name: str, read: Callable[[str], Clip], hints: Hints) -> Clip:
+        """Reads one clip's detections, and adds flow and colour from its footage if that was given."""
+        clip = read(name)
         if hints.video:
             from pysentrack.vision.pairing import paired
 
@@ -241,7 +260,7 @@ def files_of(clip: Path) -> list[Path]:
     return list(dict.fromkeys([clip, *(path for path in others if path and path.exists())]))
 
 
-def _requested_videos(name: str, parts: Parts, wanted: str | None, footage: Path | None) -> list[str]:
+def _requested_videos(name: str, parts: Readers, wanted: str | None, footage: Path | None) -> list[str]:
     """The videos of a file that the user asked for, by name or by giving the footage of one."""
     if wanted is not None:
         rules: list[Callable[[Path], bool]] = [lambda video: video == Path(wanted), lambda video: video.stem == wanted]

@@ -25,8 +25,9 @@ from pysentrack.formats.names import NamesSource
 from pysentrack.lexicon import LexiconSource, load_lexicon
 from pysentrack.lexicon.sources import built_in_sources, lexicon_files
 from pysentrack.loading import Loader, checked_rate, files_of
-from pysentrack.system.files import PathLike, digest_of
+from pysentrack.system.files import PathLike
 from pysentrack.system.progress import tracked
+from pysentrack.system.stamps import known_digest
 from pysentrack.system.workers import WorkerCached, Workers, cause_of, workers_for
 from pysentrack.validation import frame_rate, picture_size
 from pysentrack.vision.model_files import model_digest
@@ -295,6 +296,6 @@ def _digest(*parts: object) -> str:
 def _digest_or_none(path: Path) -> str | None:
     """The digest of a clip's files, or None if they cannot be read. Only that clip's rows then fail."""
     try:
-        return "".join(map(digest_of, files_of(path)))
+        return "".join(map(known_digest, files_of(path)))
     except InputError:
         return None

@@ -28,14 +28,15 @@ def demo(
 
 
 def info(*, json: Json = False) -> None:
-    """Report the build: compiler, kernel, threads and versions."""
+    """Report the build: compiler, kernel, threads, cache and versions."""
     import platform
     from importlib.metadata import version
 
     from pysentrack.cli.printing import columns
     from pysentrack.lattice import build_info
-    from pysentrack.vision.cache import root
+    from pysentrack.system.cache_space import cache_use, root
 
+    use = cache_use()
     report = {
         "pysentrack": version("pysentrack"),
         "python": platform.python_version(),
@@ -43,11 +44,18 @@ def info(*, json: Json = False) -> None:
         **build_info(),
         "detector_device": _detector_device(),
         "cache": str(root()),
+        "cache_bytes": use.indexes + use.detections,
+        "cache_limit_bytes": use.limit,
         **_libraries(),
     }
     shown = {name: ", ".join(value) if isinstance(value, list) else value for name, value in report.items()}
     shown["openmp"] = "yes" if report["openmp"] else "no: built without it, so the engine uses one thread"
     shown["onnxruntime"] = report["onnxruntime"] or "not installed, so objects cannot be detected in video"
+    shown["cache"] = (
+        f"{root()}, with {use.indexes / 1e6:,.0f} MB of indexes and {use.detections / 1e6:,.0f} MB from videos, "
+        f"of at most {use.limit / 1e6:,.0f} MB"
+    )
+    del shown["cache_bytes"], shown["cache_limit_bytes"]
     rows = [(name.replace("_", " "), str(value or "none")) for name, value in shown.items()]
     say(json_text.dumps(report) if json else "\n".join(columns(rows)))
 

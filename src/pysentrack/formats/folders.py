@@ -9,7 +9,9 @@ from pysentrack.errors import InputError
 from pysentrack.formats import mot, sniffing, ultralytics
 from pysentrack.formats.document import Document
 from pysentrack.formats.hints import Hints
+from pysentrack.system.index_entries import code_version
 from pysentrack.system.media import IMAGES, images_in, is_drawing, is_video
+from pysentrack.system.stamps import remembered
 
 _MOST_NAMED = 10
 """How many skipped files a warning lists for one folder, suffix and reason. The rest are only counted."""
@@ -76,8 +78,11 @@ class _Walk:
         )
 
     def _holds_detections(self, path: Path) -> bool:
+        def format_name() -> str:
+            return sniffing.format_of(Document(path), self._hints) or ""
+
         try:
-            return bool(sniffing.format_of(Document(path), self._hints))
+            return bool(remembered([path], f"format, by {code_version()} with {self._hints}", format_name))
         # It may be a clip, so let its reader report the cause.
         except InputError:
             return True

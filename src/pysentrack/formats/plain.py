@@ -36,8 +36,12 @@ def read(document: Document, hints: Hints) -> Parts:
         least = min(max(int(theirs or 0) for _, theirs in hints.columns), _MOST_COLUMNS)
         numbers = [str(place + 1) for place in range(max(least, len(first.cells) if first else 0))]
         return parts_of(read_bare(document.name, document.text, numbers, least), hints)
-    lacks = partial(headings.lacking, hints=hints)
-    return parts_of(read_cells(document.name, document.text, lacks, _NEEDED, SEPARATORS + " "), hints)
+    return parts_of(cells_of(document, hints), hints)
+
+
+def cells_of(document: Document, hints: Hints) -> Cells:
+    """The cells of a table that has a header."""
+    return read_cells(document.name, document.text, partial(headings.lacking, hints=hints), _NEEDED, SEPARATORS + " ")
 
 
 def is_by_number(hints: Hints) -> bool:

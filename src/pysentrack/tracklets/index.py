@@ -1,7 +1,7 @@
 """The tracklet index: all that a search needs of a clip, computed once and kept for as long as the clip is."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -19,6 +19,7 @@ from pysentrack.tracklets.repeats import without_repeats
 from pysentrack.tracklets.resampling import steps_of
 from pysentrack.tracklets.samples import SampleIndex
 from pysentrack.tracklets.score_range import relative_scores
+from pysentrack.tracklets.stored import Arrays, ArrayStore
 from pysentrack.tracklets.zone_columns import zone_column
 
 Index = TypeVar("Index", bound=SampleIndex)
@@ -39,14 +40,15 @@ class TrackletIndex(SampleIndex):
         """`links` come from a `Linker` that has processed the clip. If they are omitted, the clip is linked here."""
         self.given_clip = clip
         """The clip as it was given. `clip` lacks its repeated frames, unless they are already linked."""
+        self._store = ArrayStore(clip if clip.is_indexed and not links else None)
         clip = clip if links else without_repeats(clip)
-        self.links: Links = links or link(clip, options)
         origin = clip.times[:1].sum()
         self.frame_times = elapsed(clip, origin)
-        self.scores: Floats = relative_scores(clip, self.frame_times)
+        linked = self._store.kept("tracklets", partial(_linked, clip, self.frame_times, links, options))
+        self.links = Links(*(linked[name] for name in Links._fields))
+        self.scores: Floats = linked["scores"]
         """The score of each row of the clip, relative to the detector's range."""
-        self.tracklets: Tracklets = tracklets_of(clip, self.scores, self.links, options)
-        tracklets = self.tracklets
+        self.tracklets = tracklets = _tracklets_in(linked)
         self._step_of_frame, self.step_times = steps_of(self.frame_times)
         """`frame_times` and `step_times` are both in seconds from the first frame."""
         self.zones = zones if len(clip.frames) else ()
@@ -62,7 +64,7 @@ class TrackletIndex(SampleIndex):
         """The index of the first sample that belongs to a zone."""
         self.places = np.zeros(bounds[-1], np.int32)
         """For each sample that is not a zone's, the index in `tracklets` of the detection that is nearest in time."""
-        self.native_over: Callable[[Singles], _core.Sampled] = partial(
+        sampled = partial(
             _core.Sampled,
             detections_of(clip, self.scores, origin),
             picture_of(tracklets.far_sides, tracklets.extent),
@@ -72,21 +74,29 @@ class TrackletIndex(SampleIndex):
             tracklets.boxes,
             self.timeline,
             self.step_times,
-            self.places,
         )
+
+        def resampled() -> Arrays:
+            sampled(self.places, self.sides).resample(options)
+            for number, zone in enumerate(self.zones, len(firsts)):
+                self.sides[:, bounds[number] : bounds[number + 1]] = np.reshape(zone.box(clip), (4, 1))
+            return {"places": self.places, "sides": self.sides}
+
+        self.places, self.sides = self._kept("samples", resampled).values()
+        self.native_over: Callable[[Singles], _core.Sampled] = partial(sampled, self.places)
         """Builds the C++ view of these tracklets from a (4, samples) array of box sides."""
         self.native: _core.Sampled = self.native_over(self.sides)
-        self.native.resample(options)
-        for number, zone in enumerate(self.zones, len(firsts)):
-            self.sides[:, bounds[number] : bounds[number + 1]] = np.reshape(zone.box(clip), (4, 1))
 
     @cached_property
     def classes(self) -> Indices:
-        labels = self.native.majority(len(self.clip.labels), self.options)
+        labels = self._kept_array("classes", partial(self.native.majority, len(self.clip.labels), self.options))
         return np.concatenate([labels, -1 - np.arange(len(self.zones), dtype=np.int32)])
 
     @cached_property
     def graph(self) -> TrackletGraph:
+        return TrackletGraph(self, **self._kept("graph", self._continuations))
+
+    def _continuations(self) -> Arrays:
         shot_steps = self._step_of_frame[self.tracklets.shot_frames]
         edges, confidences, overlapping = self.native.continuations(
             self.column("size"), self.classes, shot_steps, self.options
@@ -94,7 +104,12 @@ class TrackletIndex(SampleIndex):
         if (identities := self.tracklets.identities) is not None:
             starts, ends = identities[self._rows[edges[:, :2]]].T
             edges, confidences = edges[starts == ends], confidences[starts == ends]
-        return TrackletGraph(self, edges[:, :2], edges[:, 2], confidences[:, 0], overlapping)
+        return {
+            "samples": edges[:, :2],
+            "kinds": edges[:, 2],
+            "confidences": confidences[:, 0],
+            "overlapping": overlapping,
+        }
 
     def encounters(self, firsts: Flags, seconds: Flags, reach: float) -> Indices:
         """Finds when marked samples of two tracklets are within `reach` box sizes, give or take a few steps.
@@ -117,7 +132,38 @@ class TrackletIndex(SampleIndex):
         return self.tracklets.rows[self.places[: self.zones_start]]
 
     def _computed(self, field: str | Noun | ZoneField) -> Array:
-        return zone_column(self, field) if isinstance(field, ZoneField) else columns.computed(self, field)
+        def compute() -> Array:
+            values = zone_column(self, field) if isinstance(field, ZoneField) else columns.computed(self, field)
+            return np.asarray(values, np.float32)
+
+        return self._kept_array(("column", field), compute) if _is_worth_storing(field) else compute()
+
+    def _kept(self, name: object, compute: Callable[[], Arrays]) -> Arrays:
+        """Arrays about the samples, which include those of the zones."""
+        return self._store.kept((name, self.zones), compute)
+
+    def _kept_array(self, name: object, compute: Callable[[], Array]) -> Array:
+        return self._kept(name, lambda: {"values": compute()})["values"]
+
+
+def _is_worth_storing(field: str | Noun | ZoneField) -> bool:
+    """False for a column that is quicker to compute than to read, and for a zone's noun, which may give a warning."""
+    if isinstance(field, str):
+        return field in columns.FIELDS and field not in columns.PLAIN_FIELDS
+    return isinstance(field, ZoneField) or not field.zone
+
+
+def _linked(clip: Clip, frame_times: Floats, links: Links | None, options: _core.Options) -> Arrays:
+    """The clip's links, relative scores and tracklets, by the names of their fields."""
+    links, scores = links or link(clip, options), relative_scores(clip, frame_times)
+    tracklets = vars(tracklets_of(clip, scores, links, options))
+    arrays = {name: np.asarray(value) for name, value in tracklets.items() if value is not None}
+    return {**links._asdict(), "scores": scores, **arrays}
+
+
+def _tracklets_in(linked: Arrays) -> Tracklets:
+    values: dict[str, Any] = {field.name: linked.get(field.name) for field in fields(Tracklets)}
+    return Tracklets(**values | {name: tuple(values[name].tolist()) for name in ("extent", "far_sides")})
 
 
 _INDEXES: WeakKeyDictionary[Clip, dict[object, Any]] = WeakKeyDictionary()

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import zipfile
 from collections.abc import Iterable
 from dataclasses import fields
@@ -14,36 +13,23 @@ from numpy.typing import NDArray
 
 from pysentrack.clip import COLOUR, Clip
 from pysentrack.errors import InputError
-from pysentrack.system.files import digest_of
+from pysentrack.system.cache_space import folder, make_room, mark_used, root
 from pysentrack.system.outputs import replacing
+from pysentrack.system.stamps import known_digest
+
+__all__ = ["digests", "fetch", "folder", "key", "read", "root", "store", "write"]
 
 _CACHE_VERSION = 3
 """Part of every key. Increase it whenever a code change alters the clip that a video gives."""
-_UNSTORED = ("name", "video", "keeps_ids", "first_frame", "columns", "detector_labels", "measure_flow")
+_UNSTORED = ("name", "video", "keeps_ids", "first_frame", "columns", "detector_labels", "measure_flow", "is_indexed")
 """The fields of Clip that are not stored as arrays. Each of `columns` is stored under its own name."""
 
 _log = logging.getLogger(__name__)
 
 
-def root() -> Path:
-    if configured := os.environ.get("PYSENTRACK_CACHE"):
-        return Path(configured).expanduser()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "pysentrack")
-
-
-def folder(name: str) -> Path:
-    """Creates a subfolder of the cache that only its owner can read, since detections reveal who was where."""
-    path = root() / name
-    try:
-        path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make {path}: {error.strerror}; set PYSENTRACK_CACHE to a folder of yours") from None
-    return path
-
-
 def key(files: Iterable[Path], *settings: object) -> str:
     """A cache key from settings and files' contents, so that a copied file hits the cache and an edited one misses."""
-    digests = list(map(digest_of, files))
+    digests = list(map(known_digest, files))
     return hashlib.sha256(repr((_CACHE_VERSION, digests, settings)).encode()).hexdigest()[:40]
 
 
@@ -74,9 +60,10 @@ def store(key: str, clip: Clip) -> None:
 def read(kind: str, key: str) -> dict[str, Any] | None:
     """The arrays stored under a key in the subfolder `kind`, or None if they are missing or corrupt."""
     try:
-        with (root() / kind / f"{key}.npz").open("rb") as file, np.load(file) as stored:
+        with (path := root() / kind / f"{key}.npz").open("rb") as file, np.load(file) as stored:
+            mark_used(path)
             return dict(stored)
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+    except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
         return None
 
 
@@ -85,5 +72,6 @@ def write(kind: str, key: str, arrays: dict[str, Any]) -> None:
     try:
         with replacing(folder(kind) / f"{key}.npz", None) as scratch:
             np.savez(scratch, **arrays)
+            make_room(kind, scratch.stat().st_size)
     except InputError as error:
         _log.warning("detections will not be kept: %s", error)

@@ -1,0 +1,74 @@
+"""The entries of clips' indexes in the cache: their keys, and what happens when one cannot be stored."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from xxhash import xxh3_128
+
+from pysentrack import _core, _ordering
+from pysentrack.errors import InputError
+from pysentrack.system import cache_space, mapped
+
+_SOURCES = ("*.py", "formats/*.py", "system/*.py", "tracklets/*.py")
+"""The code that decides what an index holds, beside the compiled modules."""
+
+_is_demanded = ContextVar("is_demanded", default=False)
+_warned_of: set[Path] = set()
+_log = logging.getLogger(__name__)
+
+
+@cache
+def code_version() -> str:
+    """A hash of the code, so that no change to a reader, the linker or a column is answered from an older index."""
+    package = Path(__file__).parents[1]
+    files = [file for pattern in _SOURCES for file in sorted(package.glob(pattern))]
+    checksum = xxh3_128(np.__version__.encode())
+    for file in (*files, Path(_core.__file__), Path(_ordering.__file__)):
+        checksum.update(file.read_bytes())
+    return checksum.hexdigest()
+
+
+def key_of(*parts: object) -> str:
+    return hashlib.sha256(ascii((code_version(), parts)).encode()).hexdigest()[:40]
+
+
+def exists(key: str) -> bool:
+    # Unlike Path.is_file, this never raises, even for a cache that cannot be read.
+    return os.path.isfile(mapped.path_of(cache_space.INDEX, key))  # noqa: PTH113
+
+
+def fetch(key: str) -> mapped.Stored | None:
+    return mapped.fetch(cache_space.INDEX, key)
+
+
+def store(key: str, stored: mapped.Stored) -> None:
+    """Stores an entry. Unless the index was demanded, a failure is only a warning, and is given once."""
+    try:
+        mapped.store(cache_space.INDEX, key, stored)
+    except InputError as error:
+        if is_demanded():
+            raise
+        if cache_space.root() not in _warned_of:
+            _warned_of.add(cache_space.root())
+            _log.warning("an index will not be kept: %s", error)
+
+
+@contextmanager
+def demanding() -> Iterator[None]:
+    """In this block, a clip is indexed however small it is, and a failure to store its index is an error."""
+    token = _is_demanded.set(True)
+    try:
+        yield
+    finally:
+        _is_demanded.reset(token)
+
+
+def is_demanded() -> bool:
+    return _is_demanded.get()
