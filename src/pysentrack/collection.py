@@ -3,14 +3,19 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, TypeVar
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError, NoHeaderError
+from pysentrack.formats.document import STANDARD_INPUT
 from pysentrack.formats.folders import clips_in
 from pysentrack.formats.hints import hints_from
-from pysentrack.loading import Detector, Loader
+from pysentrack.loading import Detector, Loader, split_name
+
+Item = TypeVar("Item")
 
 _log = logging.getLogger(__name__)
 
@@ -41,11 +46,70 @@ def load_all(
 
     >>> hits = pst.search(pst.load_all("cameras.csv", "archive/", fps=25), "A car stopped")
     """
-    return iter(ClipCollection(sources, Loader(hints_from(**options), detector, rate, threads)))
+    return ClipCollection(sources, Loader(hints_from(**options), detector, rate, threads))
+
+
+class _SkippedError(InputError):
+    """A table that was found in a folder does not hold detections."""
+
+
+@dataclass(frozen=True)
+class ClipSource:
+    """One file, folder or data frame of a collection, with all that a worker needs to load its clips."""
+
+    source: object
+    loader: Loader
+    is_named: bool
+    """Whether the user named it directly, and not through its folder."""
+    option_for_one: str | None = None
+    """An option that was given, and that allows only one clip."""
+    working_folder: Path = field(default_factory=Path.cwd)
+
+    @property
+    def is_portable(self) -> bool:
+        """Whether another process can read it, which is not so of standard input or a pipe."""
+        if not isinstance(self.source, Path):
+            return True
+        path = split_name(self.source)[0]
+        is_stream = os.path.exists(path) and not path.is_file() and not path.is_dir()  # noqa: PTH110 (it never raises)
+        return not (
+            path == STANDARD_INPUT or is_stream or path.is_relative_to("/dev/fd") or path.parent == Path("/dev")
+        )
+
+    def clips(self) -> Iterator[Clip | InputError]:
+        """Loads each clip in turn, and yields it or its error."""
+        try:
+            parts = self.loader.parts(self.source)
+            _check_count(self.option_for_one, len(parts))
+        except InputError as error:
+            yield _SkippedError(str(error)) if isinstance(error, NoHeaderError) and not self.is_named else error
+            return
+        for read in parts.values():
+            try:
+                yield read()
+            except InputError as error:
+                yield error
+
+    def on_worker(self, threads: int) -> Iterator[Clip | InputError]:
+        """The same as `clips`, in a process that may have another working folder. The clips keep their given names."""
+        loader = replace(self.loader, threads=threads)
+        if not isinstance(self.source, Path) or Path.cwd() == self.working_folder:
+            return replace(self, loader=loader).clips()
+        video, path = loader.hints.video, self.working_folder / self.source
+        detector = self.working_folder / loader.detector if isinstance(loader.detector, str | os.PathLike) else None
+        loader = replace(
+            loader,
+            hints=replace(loader.hints, video=video and self.working_folder / video),
+            detector=detector or loader.detector,
+        )
+        return (
+            replace(clip, name=clip.name.replace(str(path), str(self.source), 1)) if isinstance(clip, Clip) else clip
+            for clip in replace(self, source=path, loader=loader).clips()
+        )
 
 
 class ClipCollection:
-    """An iterable over the clips in some files, folders and data frames, without duplicates.
+    """An iterator over the clips in some files, folders and data frames, without duplicates.
 
     Folders are listed when it is made, and each clip is loaded when iteration reaches it.
 
@@ -60,21 +124,20 @@ class ClipCollection:
 
         Otherwise it is raised.
         """
-        self._loader, self._on_error = loader, on_error
-        # Each value is a source, and whether the user named it directly and not through its folder.
-        distinct: dict[object, tuple[object, bool]] = {}
+        self._on_error = on_error
+        distinct: dict[object, ClipSource] = {}
         for source in sources:
             if not isinstance(source, str | os.PathLike):
-                distinct[id(source)] = source, True
+                distinct[id(source)] = ClipSource(source, loader, is_named=True)
                 continue
             clip_paths = clips_in(Path(source), loader.hints) if Path(source).is_dir() else [Path(source)]
             if not clip_paths:
                 raise InputError(f"the folder {source} holds no video, images or detections")
             for path in clip_paths:
-                distinct.setdefault(os.path.realpath(path), (path, path == Path(source)))
+                distinct.setdefault(os.path.realpath(path), ClipSource(path, loader, is_named=path == Path(source)))
         self._sources = list(distinct.values())
-        self.paths = [source for source, _ in self._sources if isinstance(source, Path)]
-        self._option_for_one: str | None = None
+        self.paths = [one.source for one in self._sources if isinstance(one.source, Path)]
+        self._clips: Iterator[Clip] | None = None
         if loader.hints.video:
             self.require_one("--video")
 
@@ -83,37 +146,45 @@ class ClipCollection:
 
         A table that holds several videos is only caught later, when it is read.
         """
-        self._option_for_one = option
-        self._check_count(len(self._sources))
+        self._sources = [replace(source, option_for_one=option) for source in self._sources]
+        _check_count(option, len(self._sources))
 
-    def __iter__(self) -> Iterator[Clip]:
+    def sources(self) -> list[ClipSource]:
+        return self._sources
+
+    @property
+    def is_started(self) -> bool:
+        return self._clips is not None
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Clip:
+        self._clips = self._clips or self.sifted(source.clips() for source in self._sources)
+        return next(self._clips)
+
+    def sifted(self, outcomes: Iterable[Iterable[Item | InputError]]) -> Iterator[Item]:
+        """Takes what came of each source's clips, deals with the errors, and yields the rest."""
         skipped = 0
-        for source, is_named in self._sources:
-            try:
-                parts = self._loader.parts(source)
-            except InputError as error:
-                if isinstance(error, NoHeaderError) and not is_named:
-                    _log.warning("skipped %s", error)
-                    skipped += 1
-                else:
-                    self._fail(error)
-                continue
-            self._check_count(len(parts))
-            for read in parts.values():
-                try:
-                    clip = read()
-                except InputError as error:
-                    self._fail(error)
-                else:
-                    yield clip
+        for outcome in chain.from_iterable(outcomes):
+            if isinstance(outcome, _SkippedError):
+                _log.warning("skipped %s", outcome)
+                skipped += 1
+            elif isinstance(outcome, InputError):
+                self._fail(outcome)
+            else:
+                yield outcome
+            # Otherwise this clip would stay in memory while the next is loaded.
+            del outcome
         if skipped and skipped == len(self._sources):
             self._fail(InputError("none of the files holds detections that can be read"))
-
-    def _check_count(self, count: int) -> None:
-        if self._option_for_one and count > 1:
-            raise InputError(f"{self._option_for_one} is for one clip, and {count} are given")
 
     def _fail(self, error: InputError) -> None:
         if not self._on_error:
             raise error
         self._on_error(error)
+
+
+def _check_count(option_for_one: str | None, count: int) -> None:
+    if option_for_one and count > 1:
+        raise InputError(f"{option_for_one} is for one clip, and {count} are given")

@@ -113,6 +113,8 @@ class Loader:
     detector: Detector = None
     rate: float | None = None
     threads: int | None = None
+    demands_index: bool = False
+    """Whether even a small clip is indexed, and a failure to store its index is an error."""
 
     def __call__(self, source: object) -> Clip:
         parts = self.parts(source)
@@ -187,7 +189,7 @@ class Loader:
         clip = self.cached_video(footage).clip()
         if clip.damage:
             _log.warning("%s %s", footage, clip.damage)
-        is_indexed = len(clip.scores) >= _LEAST_INDEXED and not callable(self.detector)
+        is_indexed = (self.demands_index or len(clip.scores) >= _LEAST_INDEXED) and not callable(self.detector)
         return replace(clip, is_indexed=is_indexed).with_camera(self.hints.camera)
 
     def _fps_of(self, footage: Path) -> float | None:
@@ -211,7 +213,7 @@ class Loader:
         # A folder of images gives the frames' numbers and rate. Of a video, the hints have all that matters.
         images = hints.video if hints.video and hints.video.is_dir() else None
         files = dict.fromkeys(filter(Path.exists, Loader(Hints(video=images)).inputs(document.path)))
-        return IndexedSource(document, list(files), hints, parse).readers()
+        return IndexedSource(document, list(files), hints, parse, is_demanded=self.demands_index).readers()
 
     def _readers(self, read: Callable[[Hints], Parts], hints: Hints) -> Readers:
         return {video: partial(self._read, contents, hints) for video, contents in read(hints).items()}

@@ -24,11 +24,12 @@ from pysentrack.formats.hints import ColumnsSource, hints_from
 from pysentrack.formats.names import NamesSource
 from pysentrack.lexicon import LexiconSource, load_lexicon
 from pysentrack.lexicon.sources import built_in_sources, lexicon_files
+from pysentrack.lexicon.zones import for_workers
 from pysentrack.loading import Loader, checked_rate, files_of
 from pysentrack.system.files import PathLike
 from pysentrack.system.progress import tracked
 from pysentrack.system.stamps import known_digest
-from pysentrack.system.workers import WorkerCached, Workers, cause_of, workers_for
+from pysentrack.system.workers import Workers, cause_of, workers_for
 from pysentrack.validation import frame_rate, picture_size
 from pysentrack.vision.model_files import model_digest
 
@@ -166,7 +167,7 @@ def evaluate_with(
         rows = batch.rows_of_shard(shard)
         batch.read_journals([run_folder], rows)
         task_settings = TaskSettings(
-            WorkerCached.holding(loaded_lexicon), bool(search), replace(loader, detector=model), bool(partial)
+            for_workers(loaded_lexicon), bool(search), replace(loader, detector=model), bool(partial)
         )
         batch.work(rows, task_settings, workers, Journal(run_folder))
         if shard:

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from pysentrack.cli import ask, batch, experiments, generation, inference, language, learning, tools, translation
+from pysentrack.cli import ask, batch, experiments, generation, index, inference, language, learning, tools, translation
 from pysentrack.cli.console import BROKEN_PIPE, ERROR, Complaints, complain, is_unread, say
 from pysentrack.errors import InputError
 
@@ -27,6 +27,7 @@ _COMMANDS = (
         inference.track,
         inference.search,
         ask.ask,
+        index.index,
         generation.describe,
         learning.learn,
         batch.evaluate,

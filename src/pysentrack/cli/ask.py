@@ -9,10 +9,14 @@ from typer import Argument, Exit, Option
 from pysentrack.cli.console import ERROR, NO_MATCH, Failures, say
 from pysentrack.cli.options import (
     ClipPaths,
+    From,
+    Jobs,
     Json,
     LexiconName,
     MinConfidence,
     Partial,
+    Scheduler,
+    To,
     Top,
     ZoneOptions,
     check_early,
@@ -39,6 +43,10 @@ def ask(
     partial: Partial = False,
     top: Top = None,
     min_confidence: MinConfidence = 0.5,
+    start: From = None,
+    end: To = None,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     lexicon: LexiconName = "everyday",
     zones: ZoneOptions = None,
     loader: "Loader",
@@ -52,10 +60,12 @@ def ask(
     from pysentrack.inference.intervals import seconds_in
     from pysentrack.inference.search import check_limits
     from pysentrack.inference.searcher import Searcher
+    from pysentrack.inference.time_range import time_range
     from pysentrack.lexicon.zones import with_zone_options
     from pysentrack.system.outputs import require_writable
 
     check_limits(min_confidence, top)
+    times = time_range(start, end)
     seconds, failures = None if per is None else seconds_in(per), Failures()
     collection, vocabulary = ClipCollection(clips, loader, failures.report), with_zone_options(lexicon, zones)
     reading = check_early(question, vocabulary, collection.paths, loader)
@@ -65,7 +75,16 @@ def ask(
         require_writable(plot, plots.PLOT, files_read(loader, collection.paths, lexicon))
         if not seconds and reading and not reading.interval:
             raise InputError(_PLOT_NEEDS_INTERVAL)
-    searcher = Searcher(vocabulary, min_confidence, loader.threads, partial, failures.report)
+    searcher = Searcher(
+        vocabulary,
+        min_confidence,
+        loader.threads,
+        partial,
+        failures.report,
+        times=times,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
     if (answer := answer_with(searcher, collection, question, seconds, top)) is None:
         raise Exit(ERROR)
     say(json_text.dumps(answer.to_dict(), allow_nan=False) if json else _as_text(answer))

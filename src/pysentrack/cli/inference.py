@@ -9,11 +9,15 @@ from pysentrack.cli.console import ERROR, NO_MATCH, Failures, is_unread, say
 from pysentrack.cli.options import (
     ClipPath,
     ClipPaths,
+    From,
+    Jobs,
     Json,
     LexiconName,
     MinConfidence,
     Partial,
+    Scheduler,
     Sentence,
+    To,
     Top,
     ZoneOptions,
     check_early,
@@ -96,6 +100,10 @@ def search(
     ] = None,
     top: Top = None,
     min_confidence: MinConfidence = 0.5,
+    start: From = None,
+    end: To = None,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     render: Annotated[
         Path | None,
         Option(metavar="OUT", help="Draw an excerpt of each hit: into a folder, or to numbered files such as hit.png."),
@@ -115,13 +123,15 @@ def search(
     """
     from pysentrack.cli import printing
     from pysentrack.collection import ClipCollection
-    from pysentrack.inference.search import check_limits, each_hit, most_confident
+    from pysentrack.inference.search import check_limits, each_hit, most_confident, most_participants
     from pysentrack.inference.searcher import Searcher
+    from pysentrack.inference.time_range import time_range
     from pysentrack.lexicon.zones import with_zone_options
 
     if json and csv:
         raise InputError("--json and --csv are both given; choose one")
     check_limits(min_confidence, top)
+    times = time_range(start, end)
     sentences, failures = [sentence, *(also or ())], Failures()
     collection, files = ClipCollection(clips, loader, failures.report), None
     if mot or report or render or cut:
@@ -136,11 +146,24 @@ def search(
         check_early(text, vocabulary, collection.paths, loader)
     # If there are files to write, the search continues even after the reader of standard output closes the pipe.
     is_cancelled = (lambda: False) if files else is_unread
-    searcher = Searcher(vocabulary, min_confidence, loader.threads, partial, failures.report, is_cancelled)
+    searcher = Searcher(
+        vocabulary,
+        min_confidence,
+        loader.threads,
+        partial,
+        failures.report,
+        is_cancelled,
+        times=times,
+        jobs=jobs,
+        scheduler=scheduler,
+        keeps_clips=bool(mot or render or cut),
+    )
     status = NO_MATCH
+    # One file's hits come all at once, so its table can wait for its widest row.
+    is_streamed = csv and len(collection.paths) > 1
     with printing.hit_printer(json=json, csv=csv, with_sentence=bool(also)) as print_hit:
         for clip, match in most_confident(each_hit(searcher, collection, sentences), top):
-            print_hit(match)
+            print_hit(match, most_participants(tuple(sentences), vocabulary, clip.labels) if is_streamed else None)
             status = 0 if match or (partial and match.is_possible) else status
             if files:
                 files.add(clip, match)

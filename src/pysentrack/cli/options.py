@@ -32,6 +32,10 @@ ZoneOptions = Annotated[
 ]
 Threads = Annotated[int | None, Option(help="By default, as many as this job is allowed.")]
 Jobs = Annotated[int, Option("--jobs", "-j", help="The number of processes, which share out the threads.")]
+From = Annotated[
+    str | None, Option("--from", metavar="TIME", help="Search each clip only from this time, such as 90, 1:30 or 15m.")
+]
+To = Annotated[str | None, Option("--to", metavar="TIME", help="Search each clip only until this time.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on a Dask cluster.")]
 
 Command = Callable[..., None]

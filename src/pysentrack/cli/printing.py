@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from pysentrack.cli.console import say
+from pysentrack.cli.console import complain, say
 from pysentrack.formats.cells import as_text
 from pysentrack.formats.hit_table import HitRow, hit_columns, hit_row
 from pysentrack.match import Match, Participant, TrackPoint
@@ -27,19 +27,39 @@ _MOST_NAMED = 6
 
 
 @contextmanager
-def hit_printer(*, json: bool, csv: bool, with_sentence: bool) -> Iterator[Callable[[Match], None]]:
-    """Yields a function that prints a hit. A table waits for the end, as its header depends on its widest row."""
+def hit_printer(*, json: bool, csv: bool, with_sentence: bool) -> Iterator[Callable[[Match, int | None], None]]:
+    """Yields a function that prints a hit. It also takes the most participants that any hit may have, if known."""
     if not csv:
-        yield lambda match: say(as_json(match) if json else in_brief(match, with_sentence=with_sentence))
+        yield lambda match, _: say(as_json(match) if json else in_brief(match, with_sentence=with_sentence))
         return
-    rows: list[HitRow] = []
+    table = _HitTable()
     try:
-        yield lambda match: rows.append(hit_row(match))
+        yield table.add
     finally:
-        header = list(hit_columns(rows))
-        say(_csv_line(header))
-        for row in rows:
-            say(_csv_line([_cell(name, row.get(name)) for name in header]))
+        table.flush()
+
+
+class _HitTable:
+    """Prints hits as CSV. The header has columns for each participant, so rows wait until their number is known."""
+
+    def __init__(self) -> None:
+        self._header: list[str] = []
+        self._waiting: list[HitRow] = []
+
+    def add(self, match: Match, most_participants: int | None) -> None:
+        self._waiting.append(hit_row(match))
+        if self._header or most_participants is not None:
+            self.flush(most_participants or 0)
+
+    def flush(self, participants: int = 0) -> None:
+        if not self._header:
+            self._header = list(hit_columns(self._waiting, participants))
+            say(_csv_line(self._header))
+        for row in self._waiting:
+            say(_csv_line([_cell(name, row.get(name)) for name in self._header]))
+            if row.keys() - self._header:
+                complain(f"{row['clip']}: a hit has more participants than the table has columns for; use --json")
+        self._waiting.clear()
 
 
 def as_json(match: Match) -> str:

@@ -31,10 +31,10 @@ def hit_row(match: Match) -> HitRow:
     return row | dict(zip(_LAST, (match.holds, ", ".join(match.unchecked), len(match.participants)), strict=True))
 
 
-def hit_columns(rows: Sequence[HitRow]) -> dict[str, str]:
-    """The name and pandas type of each column, with room for the row that has the most participants."""
+def hit_columns(rows: Sequence[HitRow], least: int = 0) -> dict[str, str]:
+    """The name and pandas type of each column, with room for the row that has the most participants, or for `least`."""
     most = max((sum(name.startswith("noun_") for name in row) for row in rows), default=0)
-    each = {f"{name}_{number}": kind for number in range(most) for name, kind in _OF_A_PARTICIPANT.items()}
+    each = {f"{name}_{number}": kind for number in range(max(most, least)) for name, kind in _OF_A_PARTICIPANT.items()}
     return _FIRST | each | _LAST
 
 

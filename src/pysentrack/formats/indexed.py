@@ -38,16 +38,25 @@ class IndexedSource:
     >>> IndexedSource(Document(path), [path], hints, parse).readers()[""]("hall.csv")
     """
 
-    def __init__(self, document: Document, files: Sequence[Path], hints: Hints, parse: Callable[[], Readers]) -> None:
-        """`files` are all that `parse` may read, and the readers that it returns."""
+    def __init__(
+        self,
+        document: Document,
+        files: Sequence[Path],
+        hints: Hints,
+        parse: Callable[[], Readers],
+        *,
+        is_demanded: bool = False,
+    ) -> None:
+        """`files` are all that `parse` may read, and the readers that it returns. See `Loader.demands_index`."""
         self._document, self._files, self._hints, self._parse = document, files, hints, parse
         # These two options are applied after reading. The command line gives 25.0 where Python may give 25.
         fps = float(hints.fps) if isinstance(hints.fps, int) else hints.fps
         self._key = index_entries.key_of(document.path.absolute(), replace(hints, fps=fps, keep_ids=False, camera=None))
         self._parsed: Readers | None = None
+        self._is_demanded = is_demanded
 
     def readers(self) -> Readers:
-        is_wanted = size_of(self._files) >= _LEAST_SIZE or index_entries.is_demanded()
+        is_wanted = size_of(self._files) >= _LEAST_SIZE or self._is_demanded
         if not (is_wanted or index_entries.exists(self._key)) or not self._stamps or not self._state:
             return self._parse()
         listing = index_entries.fetch(self._key)
@@ -137,7 +146,8 @@ class IndexedSource:
     def _store(self, key: str, stored: Stored, name: str, warnings: warned.Warned, state: list[Any] | None) -> None:
         if state:
             facts = {"name": name, "state": state, "warnings": None if warned.are_silenced() else warnings}
-            index_entries.store(key, Stored(stored.arrays, {**stored.facts, **facts}))
+            with index_entries.demanding(self._is_demanded):
+                index_entries.store(key, Stored(stored.arrays, {**stored.facts, **facts}))
 
 
 def _stored_form(clip: Clip) -> Stored:

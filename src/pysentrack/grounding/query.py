@@ -100,10 +100,15 @@ def _unchecked_error(reading: Reading, causes: list[str]) -> UncheckedWordsError
 
 def lexicon_and_index(clip: Clip, lexicon: LexiconSource, threads: int = 1) -> tuple[Lexicon, SampleIndex]:
     """The lexicon with the clip's labels among its nouns, and the clip as that lexicon sees it."""
+    labels = checked_clip(clip).labels
+    labelled = _labelled(load_lexicon(lexicon), labels)
+    return labelled, labelled.index_of(clip, threads)
+
+
+def checked_clip(clip: Clip) -> Clip:
     if not isinstance(clip, Clip):
         raise InputError(f"the clip is a {type(clip).__name__}; make one with pysentrack.load or Clip.from_detections")
-    labelled = _labelled(load_lexicon(lexicon), clip.labels)
-    return labelled, labelled.index_of(clip, threads)
+    return clip
 
 
 def nouns_of(reading: Reading, lexicon: Lexicon) -> dict[int, tuple[int, Noun]]:

@@ -13,12 +13,12 @@ from pysentrack.grounding.query import Query, checked, count_of, with_count
 from pysentrack.inference.intervals import IntervalCount, Length, counts_per, seconds_in
 from pysentrack.inference.search import check_limits, most_confident
 from pysentrack.inference.searcher import Searcher, every_hit
+from pysentrack.inference.time_range import time_range
 from pysentrack.language.reading import Bounds, Count, Question, Reading
 from pysentrack.lexicon import LexiconSource
 from pysentrack.lexicon.regime import PAPER
 from pysentrack.lexicon.zones import Zones, with_zones
 from pysentrack.match import Match
-from pysentrack.system.threads import thread_count
 
 _OF_OCCASIONS = re.compile(r"\b(how\s+many\s+times|how\s+often|number\s+of\s+times)\b", re.IGNORECASE)
 """The wordings of "how many" that count events and not objects."""
@@ -86,6 +86,10 @@ def ask(
     partial: bool = False,
     min_confidence: float = 0.5,
     top: int | None = None,
+    start: Length | None = None,
+    end: Length | None = None,
+    jobs: int = 1,
+    scheduler: object = None,
     threads: int | None = None,
 ) -> Answer:
     """Answers whether, how many, how long, when or who, over one clip or many.
@@ -103,7 +107,11 @@ def ask(
             sure, and anything else has `is_sure` false.
         min_confidence: Only hits this confident count. Below 0.5 near misses count too, but not as objects.
         top: If given, only so many of the most confident matches count.
-        threads: By default, as many as this job is allowed.
+        start: Only this time of each clip and later is searched: seconds, a timedelta, or text such as "1:30" or "15m".
+        end: Only this time and earlier is searched. The hits keep the clip's own times.
+        jobs: The number of local processes that share out the clips. Each loads its own, if they are from `load_all`.
+        scheduler: A Dask address, cluster or client, in place of `jobs`.
+        threads: For each job. By default local jobs divide the allowed threads, and a Dask task has one.
 
     Returns:
         An `Answer`, with `.value`, `.matches` and `.intervals`.
@@ -114,11 +122,19 @@ def ask(
     >>> pst.ask(pst.load_all("archive/"), "How many cars stopped?", per="1m").intervals
     """
     check_limits(min_confidence, top)
-    searcher = Searcher(with_zones(lexicon, zones), min_confidence, thread_count(threads), partial)
+    searcher = Searcher(
+        with_zones(lexicon, zones),
+        min_confidence,
+        threads,
+        partial,
+        times=time_range(start, end),
+        jobs=jobs,
+        scheduler=scheduler,
+    )
     if (
         answer := answer_with(searcher, clips, checked(question), None if per is None else seconds_in(per), top)
     ) is None:
-        raise InputError("there is no clip to ask; give at least one")
+        raise InputError("there is no clip to ask; give at least one that covers the time asked for")
     return answer
 
 
@@ -131,12 +147,12 @@ def answer_with(
     hits: list[tuple[int, Match]] = []
     unchecked: list[str] = []
     for clip, found in replace(searcher, find=_matches).each_clip(clips, [question]):
-        for query, matches in found:
-            per = per or query.reading.interval
-            kind = _kind_of(query.reading, per)
+        for reading, matches in found:
+            per = per or reading.interval
+            kind = _kind_of(reading, per)
             hits += [(len(spans), match) for match in matches]
             spans.append((clip.name, (float(clip.times[0]), float(clip.times[-1])) if len(clip.times) else None))
-            unchecked += [*query.reading.unchecked, *(word for match in matches for word in match.unchecked)]
+            unchecked += [*reading.unchecked, *(word for match in matches for word in match.unchecked)]
     if kind is None:
         return None
     kept, of_clip = list(most_confident(hits, top)), defaultdict(list)

@@ -35,16 +35,20 @@ class IntervalCount(NamedTuple):
 
 def seconds_in(length: Length) -> float:
     """Converts an interval's length, such as 90, "30s", "1m" or "1.5 hours", to seconds."""
-    seconds = math.nan
-    if isinstance(length, timedelta):
-        seconds = length.total_seconds()
-    elif isinstance(length, Real):
-        seconds = float(length)
-    elif isinstance(length, str) and (parts := re.fullmatch(r"(\d*\.?\d+)? *([a-z]*)", length.strip().lower())):
-        seconds = float(parts[1] or bool(parts[2])) * _SECONDS_OF_UNIT.get(parts[2], math.nan)
-    if not 0 < seconds < math.inf:
+    if not 0 < (seconds := seconds_of_length(length)) < math.inf:
         raise InputError(f"the interval is {length!r}; give a length of time, such as 30s, 1m or 2h")
     return seconds
+
+
+def seconds_of_length(length: Length) -> float:
+    """A length of time in seconds, or NaN if it is not one."""
+    if isinstance(length, timedelta):
+        return length.total_seconds()
+    if isinstance(length, Real):
+        return float(length)
+    if isinstance(length, str) and (parts := re.fullmatch(r"(?=.)(\d*\.?\d+)? *([a-z]*)", length.strip().lower())):
+        return float(parts[1] or 1) * _SECONDS_OF_UNIT.get(parts[2], math.nan)
+    return math.nan
 
 
 def counts_per(seconds: float, clip: str, span: tuple[float, float], matches: Sequence[Match]) -> list[IntervalCount]:

@@ -3,17 +3,20 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import TypeVar
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
-from pysentrack.grounding.query import checked
+from pysentrack.grounding.query import checked, count_of
+from pysentrack.inference.intervals import Length
 from pysentrack.inference.searcher import Searcher
-from pysentrack.lexicon import LexiconSource
+from pysentrack.inference.time_range import time_range
+from pysentrack.language import read
+from pysentrack.lexicon import Lexicon, LexiconSource
 from pysentrack.lexicon.zones import Zones, with_zones
 from pysentrack.match import Match
-from pysentrack.system.threads import thread_count
 
 Tag = TypeVar("Tag")
 
@@ -27,6 +30,10 @@ def search(
     partial: bool = False,
     min_confidence: float = 0.5,
     top: int | None = None,
+    start: Length | None = None,
+    end: Length | None = None,
+    jobs: int = 1,
+    scheduler: object = None,
     threads: int | None = None,
 ) -> list[Match]:
     """Finds every occurrence of a sentence, or of several in one pass.
@@ -41,7 +48,11 @@ def search(
             and name those words in `unchecked`.
         min_confidence: Below 0.5 it adds near misses, down to 0.05. They are false, and each has a `reason`.
         top: If given, only so many of each sentence's most confident hits are kept.
-        threads: By default, as many as this job is allowed.
+        start: Only this time of each clip and later is searched: seconds, a timedelta, or text such as "1:30" or "15m".
+        end: Only this time and earlier is searched. The hits keep the clip's own times.
+        jobs: The number of local processes that share out the clips. Each loads its own, if they are from `load_all`.
+        scheduler: A Dask address, cluster or client, in place of `jobs`.
+        threads: For each job. By default local jobs divide the allowed threads, and a Dask task has one.
 
     Returns:
         The hits, clip by clip and in time order.
@@ -55,7 +66,15 @@ def search(
     sentences = list(map(checked, sentence if isinstance(sentence, list | tuple) else [sentence]))
     if not sentences:
         raise InputError("the list of sentences is empty; give at least one")
-    searcher = Searcher(with_zones(lexicon, zones), min_confidence, thread_count(threads), partial)
+    searcher = Searcher(
+        with_zones(lexicon, zones),
+        min_confidence,
+        threads,
+        partial,
+        times=time_range(start, end),
+        jobs=jobs,
+        scheduler=scheduler,
+    )
     hits = ((None, match) for _, match in each_hit(searcher, clips, sentences))
     return [match for _, match in most_confident(hits, top)]
 
@@ -78,6 +97,22 @@ def most_confident(hits: Iterable[tuple[Tag, Match]], top: int | None) -> Iterab
         heap = heaps[match.sentence]
         (heapq.heappush if len(heap) < top else heapq.heappushpop)(heap, (match.confidence, -number, (tag, match)))
     return [hit for *_, hit in sorted((kept for heap in heaps.values() for kept in heap), key=lambda kept: -kept[1])]
+
+
+@lru_cache(maxsize=16)
+def most_participants(sentences: tuple[str, ...], lexicon: Lexicon, labels: tuple[str, ...]) -> int | None:
+    """The most participants that a hit may have, or None if a sentence counts them or cannot be read with these labels.
+
+    Each unchecked word may be a label of another clip, and so one more participant there.
+    """
+    try:
+        readings = [one for text in sentences for one in read(text, lexicon.with_labels(labels).entries)]
+    except InputError:
+        return None
+    choices = [choice for reading in readings for choice in (reading, *reading.alternatives)]
+    if any(map(count_of, choices)):
+        return None
+    return max(len(choice.participants) + len(choice.unchecked) for choice in choices)
 
 
 def check_limits(min_confidence: float, top: int | None) -> None:

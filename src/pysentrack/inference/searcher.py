@@ -3,20 +3,24 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, cast
+
+import numpy as np
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError, UncheckedWordsError, UnknownWordError
-from pysentrack.grounding.query import Query, lexicon_and_index, queries_of
+from pysentrack.grounding.query import Query, checked_clip, lexicon_and_index, queries_of
 from pysentrack.grounding.regimes import search_rounds
+from pysentrack.inference.each_clip import each_result
 from pysentrack.inference.failure import undetected_noun
 from pysentrack.inference.parse import slips_in
-from pysentrack.language import read
-from pysentrack.lexicon import LexiconSource
+from pysentrack.inference.time_range import TimeRange
+from pysentrack.language import Reading, read
+from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
+from pysentrack.lexicon.zones import for_workers
 from pysentrack.match import Match
-from pysentrack.system.progress import announcing
-from pysentrack.system.threads import thread_count
+from pysentrack.system.workers import WorkerCached, workers_for
 
 _MOST_LABELS = 20
 """How many of a clip's labels a warning lists."""
@@ -25,9 +29,9 @@ _log = logging.getLogger(__name__)
 
 
 class SentenceHits(NamedTuple):
-    """The hits of one sentence in one clip, in time order, with the query of its likeliest reading."""
+    """The hits of one sentence in one clip, in time order, with its likeliest reading."""
 
-    query: Query
+    reading: Reading
     matches: list[Match]
 
 
@@ -44,6 +48,77 @@ def every_hit(queries: Sequence[Query], min_confidence: float) -> list[Match]:
     return matches
 
 
+class _Attempt(NamedTuple):
+    """What came of putting one sentence to one clip."""
+
+    hits: SentenceHits | None
+    warnings: list[str]
+    error: InputError | None = None
+    lacking_label: str | None = None
+    """If the error is only that the clip lacks a label, the warning to give in its place if another clip has it."""
+
+
+_Examined = tuple[Clip, dict[str, _Attempt]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Examiner:
+    """The part of a `Searcher` that deals with one clip, and that may run on a worker."""
+
+    lexicon: WorkerCached[Lexicon]
+    sentences: Sequence[str]
+    min_confidence: float
+    partial: bool
+    gives_possible: bool
+    """Whether possible hits come beside the error that refuses them."""
+    find: Finder
+    times: TimeRange
+    keeps_clips: bool
+
+    def __call__(self, clip: Clip, threads: int) -> _Examined:
+        if outside := self.times.misses(checked_clip(clip)):
+            _log.warning("%s", outside)
+            return _outline_of(clip), {}
+        clip = self.times.part_of(clip)
+        attempts = {sentence: self._attempt(clip, sentence, threads) for sentence in self.sentences}
+        if self.keeps_clips:
+            return clip, attempts
+        _release_clip(match for attempt in attempts.values() if attempt.hits for match in attempt.hits.matches)
+        return _outline_of(clip), attempts
+
+    def _attempt(self, clip: Clip, sentence: str, threads: int) -> _Attempt:
+        try:
+            try:
+                return self._hits(clip, sentence, threads, partial=self.partial)
+            except UncheckedWordsError as error:
+                if not self.gives_possible:
+                    raise
+                return self._refused(self._hits(clip, sentence, threads, partial=True), error, clip, sentence)
+        except InputError as error:
+            return self._refused(_Attempt(None, []), error, clip, sentence)
+
+    def _hits(self, clip: Clip, sentence: str, threads: int, *, partial: bool) -> _Attempt:
+        queries = list(queries_of(clip, sentence, self.lexicon.content, threads, partial=partial))
+        warnings, matches = list(slips_in(queries[0].reading)), self.find(queries, self.min_confidence)
+        if not matches and (lack := undetected_noun(queries[0])):
+            warnings.append(f"{clip.name}: {lack}; {_labels_of(clip)}")
+        matches = clip.stamped(sorted(matches, key=lambda match: (match.start, match.end)))
+        return _Attempt(SentenceHits(queries[0].reading, matches), warnings)
+
+    def _refused(self, attempt: _Attempt, error: InputError, clip: Clip, sentence: str) -> _Attempt:
+        warning = None
+        if self._depends_on_labels(error, clip, sentence):
+            warning = f"{clip.name}: a word of the sentence is not among its labels; {_labels_of(clip)}"
+        # A copy has no traceback, which would keep the clip in memory.
+        return attempt._replace(error=copy(error), lacking_label=warning)
+
+    def _depends_on_labels(self, error: InputError, clip: Clip, sentence: str) -> bool:
+        """Whether the parser found a word to be neither in the lexicon nor among this clip's labels."""
+        if isinstance(error, UncheckedWordsError):
+            return bool(read(sentence, lexicon_and_index(clip, self.lexicon.content)[0].entries)[0].unchecked)
+        return isinstance(error, UnknownWordError)
+
+
 @dataclass
 class Searcher:
     """Puts some sentences to some clips. Each clip is loaded and linked once, and each warning is given once."""
@@ -58,6 +133,11 @@ class Searcher:
     is_cancelled: Callable[[], bool] = lambda: False
     """Asked after each clip. Once it returns True, no more are loaded."""
     find: Finder = every_hit
+    times: TimeRange = field(default_factory=TimeRange)
+    jobs: int = 1
+    scheduler: object = None
+    keeps_clips: bool = False
+    """Whether each of many clips is given back whole. Otherwise only its outline is, and its memory is freed."""
     _warnings: set[str] = field(default_factory=set)
 
     def each_clip(
@@ -67,26 +147,18 @@ class Searcher:
 
         A word that is unknown in one clip may be a label of another, so it is an error only if no clip has it.
         """
-        is_one = isinstance(clips, str) or not isinstance(clips, Iterable)
         unknown: dict[str, list[tuple[InputError, str]]] = {sentence: [] for sentence in sentences}
         answered: set[str] = set()
-        for number, clip in enumerate(cast("Iterable[Clip]", [clips] if is_one else clips), 1):
-            found = []
-            with announcing(f"Clip {number:,}, {clip.name}" if isinstance(clip, Clip) and not is_one else ""):
-                for sentence, refusals in unknown.items():
-                    hits, error = self._attempt(clip, sentence)
-                    found += [hits] if hits else []
-                    if error is None:
-                        answered.add(sentence)
-                    elif self._depends_on_labels(error, clip, sentence):
-                        warning = f"{clip.name}: a word of the sentence is not among its labels; {_labels_of(clip)}"
-                        # A copy has no traceback, which would keep the clip in memory.
-                        refusals.append((copy(error), warning))
-                    else:
-                        self._fail(error)
-            if not is_one:
-                _release_clip(match for hits in found for match in hits.matches)
-            yield clip, found
+        for clip, attempts in self._examined(clips, list(unknown)):
+            for sentence, attempt in attempts.items():
+                self._warn(*attempt.warnings)
+                if attempt.error is None:
+                    answered.add(sentence)
+                elif attempt.lacking_label:
+                    unknown[sentence].append((attempt.error, attempt.lacking_label))
+                else:
+                    self._fail(attempt.error)
+            yield clip, [attempt.hits for attempt in attempts.values() if attempt.hits]
             if self.is_cancelled():
                 return
         for sentence, refusals in unknown.items():
@@ -95,28 +167,23 @@ class Searcher:
             elif refusals:
                 self._fail(refusals[-1][0])
 
-    def _attempt(self, clip: Clip, sentence: str) -> tuple[SentenceHits | None, InputError | None]:
-        try:
-            try:
-                return self._hits(clip, sentence, partial=self.partial), None
-            except UncheckedWordsError as error:
-                return self._hits(clip, sentence, partial=True) if self.on_error else None, error
-        except InputError as error:
-            return None, error
-
-    def _hits(self, clip: Clip, sentence: str, *, partial: bool) -> SentenceHits:
-        queries = list(queries_of(clip, sentence, self.lexicon, thread_count(self.threads), partial=partial))
-        self._warn(*slips_in(queries[0].reading))
-        matches = self.find(queries, self.min_confidence)
-        if not matches and (lack := undetected_noun(queries[0])):
-            self._warn(f"{clip.name}: {lack}; {_labels_of(clip)}")
-        return SentenceHits(queries[0], clip.stamped(sorted(matches, key=lambda match: (match.start, match.end))))
-
-    def _depends_on_labels(self, error: InputError, clip: Clip, sentence: str) -> bool:
-        """Whether the parser found a word to be neither in the lexicon nor among this clip's labels."""
-        if isinstance(error, UncheckedWordsError):
-            return bool(read(sentence, lexicon_and_index(clip, self.lexicon)[0].entries)[0].unchecked)
-        return isinstance(error, UnknownWordError)
+    def _examined(self, clips: Clip | Iterable[Clip], sentences: list[str]) -> Iterator[_Examined]:
+        is_one = isinstance(clips, str) or not isinstance(clips, Iterable)
+        examiner = _Examiner(
+            lexicon=for_workers(load_lexicon(self.lexicon)),
+            sentences=sentences,
+            min_confidence=self.min_confidence,
+            partial=self.partial,
+            gives_possible=bool(self.on_error),
+            find=self.find,
+            times=self.times,
+            keeps_clips=self.keeps_clips or is_one,
+        )
+        with workers_for(self.jobs, self.scheduler, self.threads) as workers:
+            if is_one and workers.is_local:
+                yield examiner(cast(Clip, clips), workers.threads)
+            else:
+                yield from each_result(examiner, cast("Iterable[Clip]", [clips] if is_one else clips), workers)
 
     def _warn(self, *warnings: str) -> None:
         for warning in warnings:
@@ -128,6 +195,13 @@ class Searcher:
         if not self.on_error:
             raise error
         self.on_error(error)
+
+
+def _outline_of(clip: Clip) -> Clip:
+    """A copy with the clip's name, labels, size and footage, its first and last frames, and no boxes."""
+    ends, empty = sorted({0, len(clip.frames) - 1}) if len(clip.frames) else [], clip.keeping(np.zeros(0, np.int64))
+    frames = {name: getattr(clip, name)[ends] for name in ("frames", "times")}
+    return replace(empty, **frames, offsets=np.zeros(len(ends) + 1, np.int64), camera=None, size=clip.extent())
 
 
 def _release_clip(matches: Iterable[Match]) -> None:

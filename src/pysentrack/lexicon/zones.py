@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import isfinite
 from numbers import Real
 
@@ -10,8 +10,9 @@ from pysentrack.arrays import Array
 from pysentrack.errors import InputError
 from pysentrack.lexicon.lexicon import Lexicon
 from pysentrack.lexicon.regime import PAPER
-from pysentrack.lexicon.sources import LexiconSource, load_lexicon
+from pysentrack.lexicon.sources import BUILT_IN, LexiconSource, load_lexicon
 from pysentrack.lexicon.storage import Recipe, Text
+from pysentrack.system.workers import WorkerCached
 from pysentrack.tracklets import Noun, Zone
 from pysentrack.vocabulary import Entry, normalise
 
@@ -31,6 +32,20 @@ def with_zones(source: LexiconSource, zones: Zones | None) -> LexiconSource:
 def with_zone_options(source: LexiconSource, options: Sequence[str] | None) -> Lexicon:
     """Like `with_zones`, but takes `--zone` options of the form NAME=x1,y1,x2,y2,..."""
     return _extended(load_lexicon(source), tuple(_zone(*_parsed(option)) for option in options or ()))
+
+
+def for_workers(lexicon: Lexicon) -> WorkerCached[Lexicon]:
+    """The lexicon in a form to send to workers.
+
+    To pickle a lexicon compiles all its words, so a built-in one goes as its name and its zones.
+    """
+    if lexicon.name in BUILT_IN and _built_in(lexicon.name, lexicon.zones) is lexicon:
+        return WorkerCached(partial(_built_in, lexicon.name, lexicon.zones))
+    return WorkerCached.holding(lexicon)
+
+
+def _built_in(name: str, zones: tuple[Zone, ...]) -> Lexicon:
+    return _extended(load_lexicon(name), zones)
 
 
 def _parsed(option: str) -> tuple[str, list[tuple[float, float]]]:

@@ -53,7 +53,7 @@ def store(key: str, stored: mapped.Stored) -> None:
     try:
         mapped.store(cache_space.INDEX, key, stored)
     except InputError as error:
-        if is_demanded():
+        if _is_demanded.get():
             raise
         if cache_space.root() not in _warned_of:
             _warned_of.add(cache_space.root())
@@ -61,14 +61,10 @@ def store(key: str, stored: mapped.Stored) -> None:
 
 
 @contextmanager
-def demanding() -> Iterator[None]:
-    """In this block, a clip is indexed however small it is, and a failure to store its index is an error."""
-    token = _is_demanded.set(True)
+def demanding(is_demanded: bool = True) -> Iterator[None]:
+    """In this block, a failure to store an entry is an error."""
+    token = _is_demanded.set(is_demanded)
     try:
         yield
     finally:
         _is_demanded.reset(token)
-
-
-def is_demanded() -> bool:
-    return _is_demanded.get()

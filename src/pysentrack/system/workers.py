@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from functools import cached_property, lru_cache, partial
-from importlib.metadata import version
 from itertools import cycle
 from numbers import Integral
 from typing import Any, Generic, TypeVar
@@ -80,6 +79,9 @@ class Workers:
     ...         print(path, result)
     """
 
+    is_local = True
+    """Whether tasks run in the calling process, so that nothing is pickled."""
+
     def __init__(self, threads: int) -> None:
         self.threads = threads
 
@@ -113,6 +115,17 @@ class Workers:
                 fill()
             yield from outcomes
             fill()
+
+    def in_order(
+        self, function: Callable[[Task, int], Result], tasks: Iterable[Task]
+    ) -> Iterator[tuple[Task, Result | Exception]]:
+        """The same as `each`, but a result waits for those of the tasks before it."""
+        finished, due = dict[int, tuple[Task, Result | Exception]](), 0
+        for (number, task), outcome in self.each(partial(_on_numbered, function), enumerate(tasks)):
+            finished[number] = task, outcome
+            while due in finished:
+                yield finished.pop(due)
+                due += 1
 
     def all(self, function: Callable[[Task, int], Result], tasks: Sequence[Task]) -> list[Result]:
         """Runs at most `count()` tasks, and returns their results in order or raises the first error.
@@ -150,8 +163,14 @@ class Workers:
             return error
 
 
+def _on_numbered(function: Callable[[Task, int], Result], numbered: tuple[int, Task], threads: int) -> Result:
+    return function(numbered[1], threads)
+
+
 class _Processes(Workers):
     """Local worker processes. Each has its own pool, so that a crash fails only the task that it was running."""
+
+    is_local = False
 
     def __init__(self, jobs: int, threads: int) -> None:
         super().__init__(threads)
@@ -202,6 +221,8 @@ def _exit_with_parent(parent: int) -> None:
 
 class _Cluster(Workers):
     """The workers of a Dask cluster, given as a scheduler's address, a cluster or a client."""
+
+    is_local = False
 
     def __init__(self, scheduler: object, threads: int) -> None:
         super().__init__(threads)
@@ -265,7 +286,7 @@ class _Cluster(Workers):
 
     def _send(self, function: Callable[[Task, int], Result], task: Task, address: str | None = None) -> Future[Result]:
         preference = {"workers": [address], "allow_other_workers": True} if address else {}
-        call = partial(_on_the_same_version, version("pysentrack"), function, task, self.threads)
+        call = partial(_on_the_same_version, _version(), function, task, self.threads)
         future: Future[Result] = self._client.get_executor(pure=False, **preference).submit(call)
         return future
 
@@ -277,13 +298,20 @@ class _Cluster(Workers):
         return outcome
 
 
+def _version() -> str:
+    # Imported here, since it would add about 20 ms to every search.
+    from importlib.metadata import version
+
+    return version("pysentrack")
+
+
 def _do_nothing(task: None, threads: int) -> None:
     pass
 
 
 def _on_the_same_version(wanted: str, function: Callable[[Task, int], Result], task: Task, threads: int) -> Result:
-    if version("pysentrack") != wanted:
-        raise InputError(f"a worker has pysentrack {version('pysentrack')}, not {wanted}; install the same everywhere")
+    if _version() != wanted:
+        raise InputError(f"a worker has pysentrack {_version()}, not {wanted}; install the same everywhere")
     return function(task, threads)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, finalize
 
 import numpy as np
 
@@ -175,7 +175,9 @@ def cached_index(
     kind: Callable[[Clip, tuple[Zone, ...], _core.Options], Index], clip: Clip, zones: tuple[Zone, ...], threads: int
 ) -> Index:
     """Returns a clip's index of one kind, built on first use. The index uses the latest call's thread count."""
-    options, indexes = _core.Options(), _INDEXES.setdefault(clip, {})
+    if clip not in _INDEXES:
+        finalize(clip, _break_cycles, _INDEXES.setdefault(clip, {}))
+    options, indexes = _core.Options(), _INDEXES[clip]
     options.threads = threads
     if (kind, zones) not in indexes:
         for oldest in list(indexes)[: 1 - _MOST_INDEXES]:
@@ -185,6 +187,13 @@ def cached_index(
     index: Index = indexes[kind, zones]
     index.options = options
     return index
+
+
+def _break_cycles(indexes: dict[object, Any]) -> None:
+    """Drops the cached results that refer back to an index, so that it is freed as soon as its clip is."""
+    for index in indexes.values():
+        index.memo.clear()
+        vars(index).pop("graph", None)
 
 
 def index_of(clip: Clip, zones: tuple[Zone, ...] = (), threads: int = 1) -> TrackletIndex:
