@@ -71,7 +71,7 @@ def ordered(draft: Draft, segments: list[Segment]) -> list[Event]:
     for segment in segments:
         if not (events := _events_of(draft, segment, is_first=not blocks)):
             continue
-        main = next(event for event in reversed(events) if not event.parent)
+        main = _main(events)
         if main.negated:
             main.timings = ("while",) if main.is_ongoing else ("ever",)
         if previous is None:
@@ -87,6 +87,11 @@ def ordered(draft: Draft, segments: list[Segment]) -> list[Event]:
         previous = previous if previous and segment.is_subordinate else main
     blocks[0][0].timings = (None,)
     return list(chain(*blocks))
+
+
+def _main(events: list[Event]) -> Event:
+    """The event of a clause's own verb, or its first if that verb checks nothing."""
+    return next((event for event in reversed(events) if not event.parent), events[0])
 
 
 def _is_placed_earlier(draft: Draft, segment: Segment, events: list[Event], block: list[Event], main: Event) -> bool:
@@ -117,7 +122,7 @@ def _is_placed_earlier(draft: Draft, segment: Segment, events: list[Event], bloc
 
 def _time(segment: Segment, events: list[Event], previous: Event, *, is_after_action: bool) -> None:
     """Gives a clause's timing to the first of its events."""
-    main = next(event for event in reversed(events) if not event.parent)
+    main = _main(events)
     lead = next(event for event in events if not event.negated or event is main)
     delay, main.delay = segment.delay or main.delay, None
     if segment.join == "or":

@@ -6,7 +6,7 @@ from math import inf
 from pysentrack.errors import InputError, UnknownWordError
 from pysentrack.language.clauses import Segment
 from pysentrack.language.dictionary import lemmas
-from pysentrack.language.draft import Draft, Event
+from pysentrack.language.draft import Draft, Event, MisparseError
 from pysentrack.language.function_words import UNSUPPORTED
 from pysentrack.language.glossary import Glossary
 from pysentrack.language.government import Node
@@ -95,6 +95,9 @@ def require_soundness(draft: Draft, events: list[Event], root: Node, question: Q
                 f"{quoted(draft.typed(event.sentence))} denies two things together; "
                 'deny one plain verb, as in "did not enter the yard"'
             )
+    linked = {event.subject for event in events} | {one for fact in draft.facts for one in fact.arguments}
+    if stray := next((mention for mention in draft.mentions if mention not in linked), None):
+        raise MisparseError(f"{quoted(stray.token.text)} has no part in the sentence; say what it does or where it is")
     is_statement = not question and not root.child("OPENER") and any(one.child("VP") for one in root.all("S"))
     for every in (leaf for leaf in root.leaves() if is_statement and leaf.token.role == "every"):
         if not any(gap.start <= every.start < gap.end for gap in draft.gaps):
