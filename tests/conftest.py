@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -6,6 +8,19 @@ from pysentrack.vision.runtime import has_onnxruntime
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("repeatable")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("large_models") and not os.environ.get("PYSENTRACK_LARGE_MODELS"):
+        pytest.skip("it downloads 1.4 GB of models; set PYSENTRACK_LARGE_MODELS=1 to run it")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_large_models():
+    """No sentence downloads a model, in this process or in one that it starts, unless a test removes the variable."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSENTRACK_PIXELS", "off")
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

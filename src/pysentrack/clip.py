@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pysentrack import validation
 from pysentrack._ordering import canonical_order
+from pysentrack.arrays import Array
 from pysentrack.errors import InputError
 from pysentrack.match import Match, Origin
 from pysentrack.picture_bounds import as_displayed, require_inside
@@ -58,6 +59,8 @@ class Clip:
 
     Colour is three of them: `hue` in degrees, and `saturation` and `brightness` from 0 to 1.
     """
+    appearances: NDArray[np.float32] | None = None
+    """(K, D) unit embeddings of how some tracklets look, if a sentence needed them. A column gives each box's row."""
     ids: NDArray[np.int64] | None = None
     """(N,) track ids from the input, or -1 for a detection that has none."""
     keeps_ids: bool = False
@@ -226,6 +229,43 @@ class Clip:
         arrays = {name: array[rows] for name in names if (array := getattr(self, name)) is not None}
         columns = {name: column[rows] for name, column in self.columns.items()}
         return replace(self, offsets=np.searchsorted(rows, self.offsets), columns=columns, **arrays)
+
+    def frames_of(self, rows: Array) -> NDArray[np.int64]:
+        """The index among `frames` of each of some detections."""
+        return np.asarray(np.searchsorted(self.offsets, rows, "right") - 1)
+
+    def adding(
+        self,
+        label: str,
+        frames: NDArray[np.int64],
+        boxes: NDArray[np.float64],
+        scores: NDArray[np.float64],
+        columns: Mapping[str, NDArray[np.float64]],
+    ) -> Self:
+        """A copy with the boxes of a label that was looked for afterwards, of which there may be none.
+
+        `frames` are indices into the clip's. The new boxes have no flow and no id, and only the given columns.
+        """
+        labels = self.labels if label in self.labels or not len(frames) else (*self.labels, label)
+        owners = np.append(np.repeat(np.arange(len(self.frames)), np.diff(self.offsets)), frames)
+        order = np.lexsort((-np.append(self.scores, scores), owners))
+
+        def joined(old: Array, new: ArrayLike) -> Array:
+            return np.concatenate([old, np.broadcast_to(new, (len(frames), *old.shape[1:]))], dtype=old.dtype)[order]
+
+        return replace(
+            self,
+            offsets=np.searchsorted(owners[order], np.arange(len(self.offsets))),
+            boxes=joined(self.boxes, boxes),
+            scores=joined(self.scores, scores),
+            classes=joined(self.classes, labels.index(label) if len(frames) else 0),
+            labels=labels,
+            flow=None if self.flow is None else joined(self.flow, np.nan),
+            ids=None if self.ids is None else joined(self.ids, -1),
+            columns={name: joined(column, columns.get(name, np.nan)) for name, column in self.columns.items()},
+            detector_labels=(*self.detector_labels, label),
+            is_indexed=False,
+        )
 
     def between(self, start: float, end: float) -> Self:
         """A copy with only the frames from `start` to `end` seconds, inclusive."""

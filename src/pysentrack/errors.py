@@ -19,6 +19,10 @@ class UncheckedWordsError(InputError):
         self.words = words
 
 
+class ModelUnavailableError(InputError):
+    """A pretrained model is not in the cache, and cannot be downloaded."""
+
+
 class NoHeaderError(InputError):
     """A file lacks the required columns, so it may be an unrelated table."""
 

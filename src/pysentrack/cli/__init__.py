@@ -10,7 +10,19 @@ from typing import Annotated
 
 import typer
 
-from pysentrack.cli import ask, batch, experiments, generation, index, inference, language, learning, tools, translation
+from pysentrack.cli import (
+    ask,
+    batch,
+    experiments,
+    fetch,
+    generation,
+    index,
+    inference,
+    language,
+    learning,
+    tools,
+    translation,
+)
 from pysentrack.cli.console import BROKEN_PIPE, ERROR, Complaints, complain, is_unread, say
 from pysentrack.errors import InputError
 
@@ -36,7 +48,7 @@ _COMMANDS = (
         language.parse,
         language.words,
     ),
-    *(tools.demo, experiments.simulate, experiments.reproduce, tools.info),
+    *(tools.demo, experiments.simulate, experiments.reproduce, fetch.fetch, tools.info),
 )
 for command in _COMMANDS:
     app.command()(command)

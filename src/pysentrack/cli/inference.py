@@ -53,11 +53,11 @@ def track(
     """
     from pysentrack.cli import printing
     from pysentrack.formats.writers import MOT_TRACKS, write_mot
-    from pysentrack.grounding.query import lexicon_and_index
+    from pysentrack.grounding.query import readings_in
     from pysentrack.inference.track import track as track_sentence
-    from pysentrack.language import read
     from pysentrack.lexicon.zones import with_zone_options
     from pysentrack.system.outputs import require_writable
+    from pysentrack.system.threads import thread_count
 
     inputs = files_read(loader, [clip], lexicon) if mot or render else []
     if mot:
@@ -75,7 +75,7 @@ def track(
         match = track_sentence(loaded, sentence, lexicon=vocabulary, partial=True, threads=loader.threads)
         failures.report(error)
     is_found = match.holds or match.is_possible
-    readings = len(read(sentence, lexicon_and_index(loaded, vocabulary)[0].entries))
+    readings = len(readings_in(loaded, sentence, vocabulary, thread_count(loader.threads))[0])
     say(printing.as_json(match) if json else printing.in_full(match, readings))
     if mot and not failures.messages:
         write_mot(loaded, [match] if is_found else [], mot)

@@ -51,13 +51,17 @@ def files_read(loader: "Loader", clips: Iterable[Path], lexicon: str | None, *ot
 def check_early(sentence: str, lexicon: "Lexicon", paths: Sequence[Path], loader: "Loader") -> "Reading | None":
     """Parses the sentence before detection, which can take minutes, so that a mistake in it is reported at once.
 
-    An unknown word is allowed if a clip may have its own labels, since it may be one of them. There is then no reading.
+    An unknown word is allowed if a clip may have its own labels, since it may be one of them, and so is a word that
+    pixels may check. There is then no reading.
     """
     from pysentrack.formats.coco_classes import CONTIGUOUS
     from pysentrack.language import read
+    from pysentrack.language.diagnosis import RefusedOmissionError
 
     try:
         return read(sentence, lexicon.with_labels(CONTIGUOUS).entries)[0]
+    except RefusedOmissionError:
+        return None
     except InputError as error:
         if not (isinstance(error, UnknownWordError) and any(map(loader.has_own_labels, paths))):
             raise

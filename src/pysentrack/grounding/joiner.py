@@ -13,6 +13,7 @@ from pysentrack.arrays import Array
 from pysentrack.grounding.landmarks import ClauseRows
 from pysentrack.grounding.matching import CLEARANCE
 from pysentrack.grounding.objects import duplicate_tracklets, identities, object_ids
+from pysentrack.grounding.omissions import returns_in
 from pysentrack.grounding.planner import kept_apart
 from pysentrack.grounding.query import Query
 from pysentrack.grounding.timing import AROUND_A_MOMENT, ROUNDING, gaps_between, is_within
@@ -20,6 +21,7 @@ from pysentrack.language import Bounds, Reading
 from pysentrack.predicates.paths import action_shape
 from pysentrack.tracklets import STEP, TrackletIndex
 from pysentrack.tracklets.graph import Arrival
+from pysentrack.tracklets.likeness import lookalikes
 
 _BLOCK = 256
 """How many options are tested against a delay at once."""
@@ -99,6 +101,8 @@ class Joiner:
         assert isinstance(query.index, TrackletIndex)
         self._index, self._same, self._least_edge = query.index, query.lexicon.same, least_edge
         self._others = kept_apart(query.reading, query.lexicon)
+        # Things that only look alike are taken for one where the sentence says that something came back.
+        self._follows_looks = any(returns_in(query.reading)) and not query.index.clip.keeps_ids
 
     def overlapping(self, mains: list[Joined], others: list[Joined], slack: int = 1) -> Options:
         """The options that overlap each main occurrence in time, surest first. With a `slack` of 1 they may abut."""
@@ -193,6 +197,7 @@ class Joiner:
         arrivals = self._index.graph.arrivals(stay.tracklets[-1], stay.first, self._least_edge)
         yield from (arrival.tracklet for arrival in islice(arrivals, 1, None))
         yield from self._namesakes.get(stay.tracklets[-1], ())
+        yield from self._lookalikes(stay.tracklets[-1], self._least_edge)
 
     def _link(self, before: Stay, after: Stay, *, exchanges: bool = True) -> Arrival | None:
         """Returns the most confident link by which two stays can belong to one participant, or None."""
@@ -202,7 +207,13 @@ class Joiner:
         arrivals = self._index.graph.arrivals(
             before.tracklets[-1], before.first, least, after.last, exchanges=exchanges
         )
-        return next((arrival for arrival in arrivals if arrival.tracklet in after.tracklets), None)
+        links = list(islice((arrival for arrival in arrivals if arrival.tracklet in after.tracklets), 1))
+        if likeness := self._lookalikes(before.tracklets[-1], least).get(after.tracklets[0]):
+            links.append(Arrival(after.tracklets[0], after.first, likeness))
+        return max(links, key=lambda link: link.confidence, default=None)
+
+    def _lookalikes(self, tracklet: int, least: float) -> dict[int, float]:
+        return lookalikes(self._index, tracklet, least) if self._follows_looks else {}
 
     def _are_apart(self, left: Joined, right: Joined) -> bool:
         """Whether the participants that must differ between the two sides are different objects."""
@@ -218,7 +229,7 @@ class Joiner:
 
     @cached_property
     def _namesakes(self) -> dict[int, list[int]]:
-        """For each tracklet with a kept id, all that have it. Only an id tells that what left the picture came back."""
+        """For each tracklet with a kept id, all that have it. An id tells that what left the picture came back."""
         tracks, of_track = identities(self._index), defaultdict(list)
         for tracklet in np.argsort(self._index.first_steps, kind="stable").tolist() if any(tracks) else ():
             of_track[tracks[tracklet]].append(tracklet)

@@ -1,5 +1,6 @@
 """Whether a clip has the columns that a word reads. A word that cannot be checked must not just come out false."""
 
+from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 
@@ -42,7 +43,7 @@ def can_see(clip: Clip, noun: Noun) -> bool:
 def lack_of_colour(clip: Clip, lexicon: Lexicon, entry: Entry) -> str | None:
     """The `obstacle` of a word that reads colour, on a clip that has none."""
     colour = [field for field in _column_fields(lexicon, entry) if field in COLOUR]
-    if colour and not _shows_colour(clip, colour):
+    if colour and not shows_colour(clip, colour):
         return (
             f'"{entry.word}" needs colour, and {clip.name} has no {" or ".join(colour)}, so it cannot be checked; '
             "use footage that is not grey, or a file that `pysentrack detect` made from it"
@@ -50,7 +51,7 @@ def lack_of_colour(clip: Clip, lexicon: Lexicon, entry: Entry) -> str | None:
     return None
 
 
-def _shows_colour(clip: Clip, fields: list[str]) -> bool:
+def shows_colour(clip: Clip, fields: Sequence[str]) -> bool:
     """Whether the clip has colour data. One field is enough, as a table may have only hue. An empty clip passes."""
     if not len(clip.scores):
         return True

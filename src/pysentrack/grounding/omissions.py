@@ -10,6 +10,7 @@ from pysentrack.grounding.needs import can_see, lack_of_colour, obstacle
 from pysentrack.language import Bounds, LinkedWord, Omission, Reading
 from pysentrack.lexicon import Lexicon
 from pysentrack.tracklets import Noun
+from pysentrack.tracklets.likeness import APPEARANCE
 
 _GOING_OUT = {("exited", "verb", 1), ("left", "verb", 1)}
 _ENTERED = ("entered", "verb", 1)
@@ -83,25 +84,31 @@ def _without_word(reading: Reading, number: int) -> Reading:
     return replace(reading, words=words, clauses=clauses, omissions=(omission, *reading.omissions))
 
 
-def _without_returns(reading: Reading, clip: Clip, lexicon: Lexicon, causes: list[str]) -> Reading:
-    """Lets anything of the same noun come back, unless the file's ids tell that it is what left the picture."""
+def returns_in(reading: Reading) -> Iterator[int]:
+    """The clauses in which a participant comes into the picture after it has left."""
     gone: set[int] = set()
     for number, clause in enumerate(reading.clauses):
         word = reading.words[clause.head]
         if word.entry.sense in _GOING_OUT and not clause.negated:
             gone.add(word.arguments[0])
-        if word.entry.sense not in _COMING_IN or word.arguments[0] not in gone or clause.joined_by != "then":
-            continue
+        if word.entry.sense in _COMING_IN and word.arguments[0] in gone and clause.joined_by == "then":
+            yield number
+
+
+def _without_returns(reading: Reading, clip: Clip, lexicon: Lexicon, causes: list[str]) -> Reading:
+    """Lets anything of the same noun come back, unless ids or appearance tell that it is what left the picture."""
+    for number in list(returns_in(reading)):
+        word = reading.words[reading.clauses[number].head]
         # "Returned" follows one tracklet back to where it was. What has left the picture returns by entering it.
         if word.entry.sense == _RETURNED:
             entered = next((entry for entry in lexicon.entries if entry.sense == _ENTERED), word.entry)
             words = (replace(one, entry=entered) if one is word else one for one in reading.words)
             reading = replace(reading, words=tuple(words))
-        if not clip.keeps_ids:
+        if not (clip.keeps_ids or APPEARANCE in clip.columns):
             typed = word.typed or word.word
             cause = (
                 f'"{typed}" needs to know that what left the picture is what came back, which boxes do not show; '
-                "use a file with track ids, and --keep-ids (keep_ids= in Python)"
+                "give the footage, or use a file with track ids and --keep-ids (keep_ids= in Python)"
             )
             _require_soundness(reading, number, cause)
             causes.append(cause)

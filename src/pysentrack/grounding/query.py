@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError, UncheckedWordsError
 from pysentrack.grounding.omissions import checkable
+from pysentrack.grounding.sight import sighted
 from pysentrack.language import Count, Reading, read
 from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
 from pysentrack.lexicon.regime import PAPER
@@ -56,8 +57,18 @@ def queries_of(
 
     Readings with unchecked words are given only if `partial`, and come after those that can be checked in full.
     """
-    labelled, index = lexicon_and_index(clip, lexicon, threads)
-    return queries_for(read(checked(sentence), labelled.entries), sentence, labelled, index, partial=partial)
+    readings, labelled, index = readings_in(clip, sentence, lexicon, threads)
+    return queries_for(readings, sentence, labelled, index, partial=partial)
+
+
+def readings_in(
+    clip: Clip, sentence: str, lexicon: LexiconSource, threads: int = 1
+) -> tuple[list[Reading], Lexicon, SampleIndex]:
+    """A sentence's readings, given a clip's labels and what its footage shows, with the lexicon and index for them."""
+    labels = checked_clip(clip).labels
+    clip, labelled = sighted(clip, checked(sentence), _labelled(load_lexicon(lexicon), labels), threads)
+    index = labelled.index_of(clip, threads)
+    return read(sentence, labelled.entries), labelled, index
 
 
 def queries_for(

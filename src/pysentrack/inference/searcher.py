@@ -10,13 +10,13 @@ import numpy as np
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError, UncheckedWordsError, UnknownWordError
-from pysentrack.grounding.query import Query, checked_clip, lexicon_and_index, queries_of
+from pysentrack.grounding.query import Query, checked_clip, queries_of, readings_in
 from pysentrack.grounding.regimes import search_rounds
 from pysentrack.inference.each_clip import each_result
 from pysentrack.inference.failure import undetected_noun
 from pysentrack.inference.parse import slips_in
 from pysentrack.inference.time_range import TimeRange
-from pysentrack.language import Reading, read
+from pysentrack.language import Reading
 from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
 from pysentrack.lexicon.zones import for_workers
 from pysentrack.match import Match
@@ -93,9 +93,9 @@ class _Examiner:
             except UncheckedWordsError as error:
                 if not self.gives_possible:
                     raise
-                return self._refused(self._hits(clip, sentence, threads, partial=True), error, clip, sentence)
+                return self._refused(self._hits(clip, sentence, threads, partial=True), error, clip, sentence, threads)
         except InputError as error:
-            return self._refused(_Attempt(None, []), error, clip, sentence)
+            return self._refused(_Attempt(None, []), error, clip, sentence, threads)
 
     def _hits(self, clip: Clip, sentence: str, threads: int, *, partial: bool) -> _Attempt:
         queries = list(queries_of(clip, sentence, self.lexicon.content, threads, partial=partial))
@@ -105,17 +105,17 @@ class _Examiner:
         matches = clip.stamped(sorted(matches, key=lambda match: (match.start, match.end)))
         return _Attempt(SentenceHits(queries[0].reading, matches), warnings)
 
-    def _refused(self, attempt: _Attempt, error: InputError, clip: Clip, sentence: str) -> _Attempt:
+    def _refused(self, attempt: _Attempt, error: InputError, clip: Clip, sentence: str, threads: int) -> _Attempt:
         warning = None
-        if self._depends_on_labels(error, clip, sentence):
+        if self._depends_on_labels(error, clip, sentence, threads):
             warning = f"{clip.name}: a word of the sentence is not among its labels; {_labels_of(clip)}"
         # A copy has no traceback, which would keep the clip in memory.
         return attempt._replace(error=copy(error), lacking_label=warning)
 
-    def _depends_on_labels(self, error: InputError, clip: Clip, sentence: str) -> bool:
+    def _depends_on_labels(self, error: InputError, clip: Clip, sentence: str, threads: int) -> bool:
         """Whether the parser found a word to be neither in the lexicon nor among this clip's labels."""
         if isinstance(error, UncheckedWordsError):
-            return bool(read(sentence, lexicon_and_index(clip, self.lexicon.content)[0].entries)[0].unchecked)
+            return bool(readings_in(clip, sentence, self.lexicon.content, threads)[0][0].unchecked)
         return isinstance(error, UnknownWordError)
 
 

@@ -13,7 +13,7 @@ from pysentrack.language.government import Node
 from pysentrack.language.messages import listed, quoted
 from pysentrack.language.nouns import VIEWPOINTS
 from pysentrack.language.ranking import Ranking
-from pysentrack.language.reading import Question
+from pysentrack.language.reading import Omission, Question
 from pysentrack.language.text import Sentence
 from pysentrack.language.thesaurus import VERB_SECTIONS, thesaurus
 from pysentrack.language.tokens import Choices, Token
@@ -29,6 +29,14 @@ _EXPECTED = {
     "P": "a preposition",
     "JOIN": '"and then"',
 }
+
+
+class RefusedOmissionError(UnknownWordError):
+    """A phrase can be neither checked nor left out. Another clip's labels, or a clip's pixels, may check it."""
+
+    def __init__(self, message: str, omissions: tuple[Omission, ...] = ()) -> None:
+        super().__init__(message)
+        self.omissions = omissions
 
 
 def require_meanings(draft: Draft, segments: list[Segment]) -> None:
@@ -87,8 +95,10 @@ def require_soundness(draft: Draft, events: list[Event], root: Node, question: Q
     if gaps := [gap for gap in draft.gaps if is_limited or gap.event.is_under_negation]:
         words = listed((quoted(word) for gap in gaps for word in draft.text.typed_words(gap.pieces)), "and")
         reason = "the count has an upper limit" if is_limited else "it is under a negation"
-        error = UnknownWordError if any(gap.noun for gap in gaps) else InputError
-        raise error(f"{words} cannot be checked, and cannot be left out because {reason}; remove or replace it")
+        message = f"{words} cannot be checked, and cannot be left out because {reason}; remove or replace it"
+        if any(gap.kind != "other" for gap in gaps):
+            raise RefusedOmissionError(message, draft.omissions({}))
+        raise InputError(message)
     for event in events:
         if event.parent and event.parent.is_under_negation and event.is_twin_of is not event.parent:
             raise InputError(

@@ -6,7 +6,7 @@ from typing import Literal
 from pysentrack.errors import InputError
 from pysentrack.language.glossary import Glossary
 from pysentrack.language.government import Node
-from pysentrack.language.reading import Bounds, Count
+from pysentrack.language.reading import Bounds, Count, Omission
 from pysentrack.language.text import Sentence
 from pysentrack.language.tokens import Token
 from pysentrack.vocabulary import Entry
@@ -112,6 +112,7 @@ class Gap:
     """Its verbs that have no meaning."""
     weight: int
     """Its words up to the first object that could have been checked. What follows may well describe that object."""
+    adjective: str | None = None
 
 
 class Draft:
@@ -178,6 +179,20 @@ class Draft:
             event = self.home(phrase)
             self.gaps.append(Gap(phrase.start, phrase.end, pieces, event, kind, mention, noun, verbs, weight))
 
+    def omissions(self, participant_of: dict[Mention, int]) -> tuple[Omission, ...]:
+        return tuple(
+            Omission(
+                self.text.typed_words(gap.pieces),
+                self.text.typed(gap.start, gap.end),
+                gap.kind,
+                participant_of.get(gap.mention) if gap.mention else None,
+                gap.noun,
+                gap.adjective,
+                _noun_of(gap.mention),
+            )
+            for gap in sorted(self.gaps, key=lambda gap: gap.start)
+        )
+
     def merge(self, old: Event, new: Event) -> None:
         """Moves all that belongs to one event into another."""
         items: list[Fact | Mention | Gap] = [*self.facts, *self.mentions, *self.gaps]
@@ -190,3 +205,10 @@ class Draft:
             if event.is_twin_of is old:
                 event.is_twin_of = new
         self.events.remove(old)
+
+
+def _noun_of(mention: Mention | None) -> str | None:
+    """The noun of a mention, or for an omitted subject that of the earlier one."""
+    if mention and mention.entry:
+        return mention.entry.word
+    return _noun_of(mention.antecedents[0]) if mention and mention.antecedents else None

@@ -16,7 +16,7 @@ from pysentrack.language.glossary import Glossary
 from pysentrack.language.government import Node
 from pysentrack.language.linking import link
 from pysentrack.language.messages import listed, quoted
-from pysentrack.language.reading import Clause, LinkedWord, Omission, Question, Reading, Referent
+from pysentrack.language.reading import Clause, LinkedWord, Question, Reading, Referent
 from pysentrack.language.text import Sentence
 from pysentrack.vocabulary import ROLES, Role, shared_role
 
@@ -72,7 +72,7 @@ def _readings(root: Node, draft: Draft, question: Question | None) -> Iterator[t
         words = _words(draft, events, individuals, index)
         places = {item: number for number, item in enumerate(words)}
         heads = [places[event.head or individuals[_subject_of(event)].mention] for event in events]
-        omissions = _omissions(draft, {mention: index[one] for mention, one in individuals.items()})
+        omissions = draft.omissions({mention: index[one] for mention, one in individuals.items()})
         for choice in islice(product(*(enumerate(event.timings) for event in events)), MAX_TIMINGS):
             timings = dict(zip(events, (timing for _, timing in choice), strict=True))
             clauses = tuple(
@@ -135,19 +135,6 @@ def _words(
             arguments = tuple(index[individuals[mention]] for mention in fact.arguments)
             words[fact] = LinkedWord(fact.entry, arguments, clause_of[fact.event], fact.amount, fact.typed)
     return {item: words[item] for item in sorted(words, key=lambda item: item.position)}
-
-
-def _omissions(draft: Draft, participant_of: dict[Mention, int]) -> tuple[Omission, ...]:
-    return tuple(
-        Omission(
-            draft.text.typed_words(gap.pieces),
-            draft.text.typed(gap.start, gap.end),
-            gap.kind,
-            participant_of[gap.mention] if gap.mention else None,
-            gap.noun,
-        )
-        for gap in sorted(draft.gaps, key=lambda gap: gap.start)
-    )
 
 
 def _roles(draft: Draft) -> dict[Mention, Role]:

@@ -81,7 +81,7 @@ def link_phrase(draft: Draft, phrase: Node) -> None:
     sense = word.token.sense(host.tags | ({"@place"} & noun.token.kinds))
     is_denied = any(part.is_negated for part in sense.parts)
     is_predicate = not host.is_noun and not host.event.head
-    if word.token.text in ("in", "with") and nouns.is_worn(noun):
+    if word.token.text in ("in", "with", "without") and nouns.is_worn(noun):
         nouns.dress(draft, host.first, noun, phrase, host.event)
     elif word.token.text == "in" and "@worn" in noun.token.kinds and (wore := draft.glossary.parts("wore X")):
         _add_clause(draft, word, host, wore[0], [nouns.mention(draft, noun)])

@@ -11,6 +11,7 @@ from pysentrack.language.government import NOUN_PHRASES, Node, governed, head
 from pysentrack.language.messages import quoted
 from pysentrack.language.reading import Count
 from pysentrack.language.tokens import Part
+from pysentrack.vocabulary import Entry, normalise
 
 MOST_COPIES = 3
 """The largest count that is checked on a participant other than the subject."""
@@ -81,6 +82,8 @@ def mention(draft: Draft, noun: Node) -> Mention:
     assert noun.parent is not None
     if (phrase := noun.parent.parent) and phrase.label == "NPS" and head(phrase) is noun:
         others = [other for other in map(head, phrase.all("NP")[1:]) if other]
+        if "person" in token.kinds and any(map(is_worn, others)):
+            raise MisparseError(f"{quoted(draft.typed(phrase))} lists a person with clothes; say who wears them")
         for peer in (mention(draft, other) for other in others):
             found.peers += [peer, *peer.peers]
             peer.peers = []
@@ -188,17 +191,31 @@ def is_worn(noun: Node) -> bool:
 
 
 def dress(draft: Draft, wearer: Mention, clothes: Node, phrase: Node, event: Event) -> None:
-    """Links "in black" or "wearing a hat". Only the colour of a whole outfit can be checked without a label."""
+    """Links "in black" or "wearing a hat", to the colour of a whole outfit or to an adjective for these clothes."""
     colours = [word for word in clothes.siblings("A") if word.token.entry]
-    is_outfit = "clothing" in clothes.token.kinds and not _is_in_a_list(clothes)
+    is_denied = phrase.leaves()[0].token.text == "without"
+    is_outfit = "clothing" in clothes.token.kinds and not _is_in_a_list(clothes) and not is_denied
+    worn = phrase.child(*NOUN_PHRASES) or clothes
+    adjective = normalise(f"{'without' if is_denied else 'wearing'} {draft.typed(worn)}")
     if is_outfit and len(colours) == 1 and (colour := colours[0].token.entry):
         is_person = "person" in wearer.kinds or not wearer.entry
         if entry := draft.glossary.entry(f"dressed in {colour.word}" if is_person else colour.word, 1, "adjective"):
-            fact = draft.add_fact(entry, (wearer,), event, phrase)
-            if phrase.label == "VP" or (phrase.parent and phrase.parent.label == "VP"):
-                event.head = event.head or fact
+            _add_dress(draft, entry, wearer, phrase, event)
             if colours[0].token.sense().is_partial:
                 draft.omit(colours[0], "appearance", wearer)
             absorb(draft, clothes, colours[0])
             return
-    draft.omit((phrase.label == "VP" and phrase.child(*NOUN_PHRASES)) or phrase, "appearance", wearer)
+    if entry := draft.glossary.entry(adjective, 1, "adjective"):
+        _add_dress(draft, entry, wearer, phrase, event)
+        draft.settled.add(worn)
+        return
+    draft.omit(worn if phrase.label == "VP" else phrase, "appearance", wearer)
+    draft.gaps[-1].adjective = adjective
+    if is_denied:
+        draft.gaps[-1].event = replace(event, negated=True)
+
+
+def _add_dress(draft: Draft, entry: Entry, wearer: Mention, phrase: Node, event: Event) -> None:
+    fact = draft.add_fact(entry, (wearer,), event, phrase)
+    if phrase.label == "VP" or (phrase.parent and phrase.parent.label == "VP"):
+        event.head = event.head or fact

@@ -100,6 +100,10 @@ class Omission:
     """The participant that it describes, or whose noun it is."""
     noun: str | None = None
     """For the kind "noun", the label that would make it checkable, in the singular, such as "door"."""
+    adjective: str | None = None
+    """For something worn, the adjective that would make it checkable, such as "wearing a grey top"."""
+    subject: str | None = None
+    """The lexicon's noun for the participant."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from pysentrack import _core
 from pysentrack.arrays import Array, Flags, Floats, Indices, Singles
 from pysentrack.clip import Clip
 from pysentrack.tracklets import columns
-from pysentrack.tracklets.graph import TrackletGraph
+from pysentrack.tracklets.graph import EdgeKind, TrackletGraph
+from pysentrack.tracklets.likeness import embeddings_of, weighed
 from pysentrack.tracklets.linking import Links, Tracklets, detections_of, elapsed, link, picture_of, tracklets_of
 from pysentrack.tracklets.nouns import Noun, Zone, ZoneField
 from pysentrack.tracklets.repeats import without_repeats
@@ -93,6 +94,10 @@ class TrackletIndex(SampleIndex):
         return np.concatenate([labels, -1 - np.arange(len(self.zones), dtype=np.int32)])
 
     @cached_property
+    def embeddings(self) -> Singles | None:
+        return embeddings_of(self)
+
+    @cached_property
     def graph(self) -> TrackletGraph:
         return TrackletGraph(self, **self._kept("graph", self._continuations))
 
@@ -104,6 +109,11 @@ class TrackletIndex(SampleIndex):
         if (identities := self.tracklets.identities) is not None:
             starts, ends = identities[self._rows[edges[:, :2]]].T
             edges, confidences = edges[starts == ends], confidences[starts == ends]
+        if self.embeddings is not None:
+            # Two tracklets that exchange identities each show both objects, so their appearance tells nothing.
+            joins = edges[:, 2] != EdgeKind.EXCHANGE
+            befores, afters = self.embeddings[self.tracklet_ids[edges[joins, :2].T]]
+            confidences[joins, 0] = weighed(confidences[joins, 0], befores, afters)
         return {
             "samples": edges[:, :2],
             "kinds": edges[:, 2],

@@ -6,15 +6,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from pysentrack.errors import InputError
-from pysentrack.system.outputs import replacing
 from pysentrack.validation import Detections
-from pysentrack.vision import cache
+from pysentrack.vision.hub import HubModel, Weights
 from pysentrack.vision.onnx_detector import OnnxDetector, gpu_providers, open_session
 from pysentrack.vision.preprocessing import Preprocessing, default_size
 from pysentrack.vision.video import Frame, Picture
 
 REPOSITORY, REVISION = "facebook/detr-resnet-50", "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
+SOURCE = HubModel(REPOSITORY, REVISION, 167, "the detector", ", or give your own with --detector")
 
 
 class DefaultDetector:
@@ -38,44 +37,18 @@ class DefaultDetector:
 def name(*, int8: bool | None = None) -> str:
     """The model's name in the cache. By default it is int8 on a CPU, for speed, and float32 on a GPU."""
     is_int8 = not gpu_providers() if int8 is None else int8
-    return f"detr-resnet-50-{REVISION[:8]}-{'all-int8' if is_int8 else 'float32'}"
+    return f"{SOURCE.name}-{'all-int8' if is_int8 else 'float32'}"
 
 
 def model_file(threads: int, *, int8: bool | None = None) -> Path:
     """The path of the ONNX model in the cache. On first use, the weights are downloaded and converted."""
-    path = cache.folder("models") / f"{name(int8=int8)}.onnx"
-    if not path.is_file():
-        model = _assemble(_download(), threads, int8=path.stem.endswith("int8"))
-        with replacing(path, None) as scratch:
-            scratch.write_bytes(model)
-    return path
+    chosen = name(int8=int8)
+    return SOURCE.kept(f"{chosen}.onnx", lambda: _assemble(SOURCE.weights(), threads, int8=chosen.endswith("int8")))
 
 
-def _download() -> str:
-    from huggingface_hub import constants, hf_hub_download
-
-    # If the caller imported huggingface_hub first, it has already read the environment, so set its flag directly.
-    constants.HF_HUB_DISABLE_TELEMETRY = True
-    try:
-        return hf_hub_download(REPOSITORY, "model.safetensors", revision=REVISION)
-    # The type of exception for a failed connection depends on the version of huggingface_hub.
-    except Exception as error:
-        raise InputError(
-            f"cannot download the detector {REPOSITORY} (167 MB) from Hugging Face ({type(error).__name__}); "
-            f"run once where there is a network and keep {cache.root()}, or give your own with --detector"
-        ) from error
-
-
-def _assemble(weights_file: str, threads: int, *, int8: bool) -> bytes:
-    from safetensors import SafetensorError
-    from safetensors.numpy import load_file
-
+def _assemble(weights: Weights, threads: int, *, int8: bool) -> bytes:
     from pysentrack.vision import detr
 
-    try:
-        weights = load_file(weights_file)
-    except SafetensorError:
-        raise InputError(f"the detector's weights are damaged; delete {Path(weights_file).resolve()}") from None
     if not int8:
         return detr.assemble(weights)
     probe = open_session(detr.assemble_probe(weights), threads)

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto
 
 from pysentrack.vision.graph import Graph
+from pysentrack.vision.hub import Weights
 
-Weights = Mapping[str, NDArray[np.float32]]
 Peaks = Mapping[str, float]
 """The largest magnitude of each of the backbone's activations, by name, which sets its int8 scale."""
 
