@@ -61,6 +61,13 @@ class Track(Sequence[TrackPoint]):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
 
+    def nearest(self, time: float) -> TrackPoint:
+        """The first of the points that are nearest to a time."""
+        return self[int(abs(self._columns[1] - time).argmin())]
+
+    def ids(self) -> list[int | None]:
+        return list(self._columns[-1].tolist())
+
     def __hash__(self) -> int:
         return hash(tuple(self))
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import count
 
-from pysentrack.match import Match, Participant, TrackPoint, WordEvidence
+from pysentrack.match import Match, Participant, Track, TrackPoint, WordEvidence
 from pysentrack.vocabulary import Role
 
 ROLE_COLOURS: dict[Role, tuple[int, int, int]] = {
@@ -58,7 +58,12 @@ def unchecked_note(words: Sequence[str]) -> str:
 
 def at_start(match: Match, participant: Participant) -> TrackPoint:
     """The point of a participant's track that is nearest to the event's start. The track must not be empty."""
-    return min(participant.track, key=lambda point: abs(point.time - (match.start or 0)))
+    return nearest_point(participant.track, match.start or 0)
+
+
+def nearest_point(track: Sequence[TrackPoint], time: float) -> TrackPoint:
+    """A search's own tracks are read as arrays, since making every point of each takes longer than the search."""
+    return track.nearest(time) if isinstance(track, Track) else min(track, key=lambda point: abs(point.time - time))
 
 
 def names(match: Match) -> list[str]:
@@ -71,8 +76,8 @@ def names(match: Match) -> list[str]:
 def tags(match: Match) -> list[str]:
     """The participants' names, each followed by its track ids from the input, if any: "person #7"."""
     tracks = (participant.track for participant in match.participants)
-    ids_of_track = (dict.fromkeys(point.track_id for point in track if point.track_id is not None) for track in tracks)
-    suffixes = ("".join(f" #{track_id}" for track_id in ids) for ids in ids_of_track)
+    ids_of_track = (track.ids() if isinstance(track, Track) else [one.track_id for one in track] for track in tracks)
+    suffixes = ("".join(f" #{number}" for number in dict.fromkeys(ids) if number is not None) for ids in ids_of_track)
     return [name + suffix for name, suffix in zip(names(match), suffixes, strict=True)]
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from pysentrack.batch.manifest import ManifestRow
 from pysentrack.match import Match
-from pysentrack.match_text import informative_words, tags
+from pysentrack.match_text import informative_words, nearest_point, tags
 
 
 class Span(Struct, array_like=True):
@@ -92,7 +92,7 @@ def finding_of(match: Match) -> Finding:
 def _key_frames(match: Match) -> list[KeyFrame]:
     """The participants' boxes at the event's start, middle and end."""
     tracks = [
-        (name, participant.role, list(participant.track))
+        (name, participant.role, participant.track)
         for name, participant in zip(tags(match), match.participants, strict=True)
         if participant.track
     ]
@@ -100,12 +100,11 @@ def _key_frames(match: Match) -> list[KeyFrame]:
         return []
     frames = {}
     for moment in (match.start, (match.start + match.end) / 2, match.end):
-        nearest = min((point for *_, track in tracks for point in track), key=lambda point: abs(point.time - moment))
+        nearest = nearest_point([nearest_point(track, moment) for *_, track in tracks], moment)
         boxes = [
             Marked(name, role, [round(edge) for edge in point.box])
             for name, role, track in tracks
-            for point in track
-            if point.frame == nearest.frame
+            if (point := nearest_point(track, nearest.time)).frame == nearest.frame
         ]
         frames[nearest.frame] = KeyFrame(nearest.frame, round(nearest.time, 2), boxes)
     return list(frames.values())

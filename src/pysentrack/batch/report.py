@@ -5,7 +5,6 @@ import io
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -143,18 +142,16 @@ def _pictures(entries: Sequence[ReportRow]) -> dict[str, dict[int, str]]:
 def _frames(pictures: Pictures, numbers: set[int]) -> dict[int, str]:
     import cv2
 
-    from pysentrack.vision.video import read_frames
+    from pysentrack.vision.seeking import Seeker
 
-    urls, last = {}, max(numbers)
-    with suppress(InputError), closing(read_frames(pictures.footage)) as frames:
-        for frame in takewhile(lambda frame: frame.number + pictures.first_frame <= last, frames):
-            if (number := frame.number + pictures.first_frame) not in numbers:
-                continue
+    urls, wanted = {}, sorted(number - pictures.first_frame for number in numbers if number >= pictures.first_frame)
+    with suppress(InputError), closing(Seeker.of(pictures.footage).frames_at(wanted)) as frames:
+        for frame in frames:
             height, width = frame.picture.shape[:2]
             small = cv2.resize(
                 frame.picture, (_PICTURE_WIDTH, max(_PICTURE_WIDTH * height // width, 1)), interpolation=cv2.INTER_AREA
             )
-            urls[number] = _data_url(
+            urls[frame.number + pictures.first_frame] = _data_url(
                 "image/jpeg", cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()
             )
     return urls

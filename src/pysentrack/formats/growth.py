@@ -4,7 +4,6 @@ A reader infers some things from a whole table, such as the scale of its scores.
 twice more, alone and with the new ones, and the clip is extended only if all three readings of them agree.
 """
 
-import hashlib
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -20,13 +19,12 @@ from pysentrack.formats.document import Document
 from pysentrack.formats.hints import Hints
 from pysentrack.system import warned
 from pysentrack.system.files import LARGEST, reading
+from pysentrack.system.stamps import checksum_of_start
 from pysentrack.validation import MOST_BOXES
 from pysentrack.vocabulary import normalise
 
 _OVERLAP = 256 * MOST_BOXES
 """The bytes of old rows that are parsed again, which is enough for a few frames of the densest crowd."""
-_BLOCK = 2**20
-"""Bytes that are hashed at a time."""
 _OF_FRAMES = ("frames", "times", "camera")
 _OF_ROWS = ("boxes", "scores", "ids", "flow")
 
@@ -40,19 +38,17 @@ class Grown(NamedTuple):
 
 def extended(old: Clip, path: Path, size: int, digest: str, hints: Hints) -> Grown | None:
     """The clip of a file that had this size and digest when `old` was read, or None if it must be read afresh."""
-    checksum, last = hashlib.sha256(), b""
     with reading(path) as file:
-        if not size < path.stat().st_size <= LARGEST:
-            return None
-        header = file.readline(_BLOCK)
-        file.seek(0)
-        while block := file.read(min(size - file.tell(), _BLOCK)):
-            checksum.update(block)
-            last = (last + block)[-_OVERLAP:] if size - file.tell() < _OVERLAP else b""
-        if checksum.hexdigest() != digest:
+        if (
+            not size < path.stat().st_size <= LARGEST
+            or (checksum := checksum_of_start(file, size)).hexdigest() != digest
+        ):
             return None
         checksum.update(added := file.read())
-    known = header + last.partition(b"\n")[2]
+        file.seek(0)
+        header = file.readline(_OVERLAP)
+        file.seek(start := max(size - _OVERLAP, 0))
+        known = header + file.read(size - start).partition(b"\n")[2]
     before, after = _parsed(known, path, hints), _parsed(known + added, path, hints)
     if not before or not after or len(before.frames) < 2:
         return None

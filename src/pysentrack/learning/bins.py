@@ -7,7 +7,6 @@ from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.vq import kmeans2
 from scipy.sparse import csr_array
 
 from pysentrack.arrays import Floats
@@ -180,6 +179,8 @@ class Bins:
 
     def _cuts(self, name: str, values: NDArray[np.float32]) -> list[float]:
         """Returns a feature's bin edges. Those of a signed feature are symmetric about 0."""
+        from scipy.cluster.vq import kmeans2
+
         wanted = _BINS[self.method].get(name, _USUAL_BINS[self.method])
         if isinstance(wanted, list):
             return wanted

@@ -9,7 +9,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit, log_expit
 
@@ -46,6 +45,8 @@ def fitted(
     priors: Mapping[Entry, LinearClassifier], cases: Sequence[Case]
 ) -> tuple[dict[Entry, LinearClassifier], float]:
     """Fits all the classifiers jointly by L-BFGS. Returns them, and the mean log likelihood of the cases' labels."""
+    from scipy.optimize import minimize
+
     cases = [case for case in cases if case.factors]
     if not cases:
         return dict(priors), 0

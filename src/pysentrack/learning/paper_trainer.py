@@ -10,7 +10,6 @@ from functools import partial
 
 import msgspec
 import numpy as np
-from sklearn.metrics import precision_recall_curve
 
 from pysentrack.arrays import Floats
 from pysentrack.grounding.dense.lattices import best_paths, lattice_for
@@ -121,6 +120,8 @@ class PaperTrainer:
 
     def calibrated(self, learned: Learned, examples: Sequence[Example]) -> Learned:
         """Adds a calibration whose threshold has the best F1 on the training set, as in the paper's section 5.5."""
+        from sklearn.metrics import precision_recall_curve
+
         lexicon = extended(self.corpus.base, learned)
         fits = np.array([fit_of(example, lexicon, self.threads) for example in examples])
         truth, fits = np.array([example.holds for example in examples])[np.isfinite(fits)], fits[np.isfinite(fits)]

@@ -11,6 +11,7 @@ import numpy as np
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
 from pysentrack.render import canvas
+from pysentrack.vision.seeking import Seeker
 from pysentrack.vision.video import Frame, read_frames
 
 BACKGROUND = (236, 238, 242)
@@ -43,7 +44,10 @@ def _blank_frames(clip: Clip, numbers: Sequence[int]) -> Iterator[Frame]:
 def _video_frames(clip: Clip, video: Path, numbers: Sequence[int]) -> Iterator[Frame]:
     clip_times = dict(zip(clip.frames.tolist(), clip.times.tolist(), strict=True))
     wanted, time_scale = set(numbers), 1.0
-    with closing(read_frames(video)) as frames:
+    # The clip's last frame before each wanted one is read too, for its time.
+    earlier = clip.frames[np.maximum(np.searchsorted(clip.frames, numbers) - 1, 0)] if len(clip.frames) else []
+    needed = (np.union1d(numbers, earlier).astype(int) - clip.first_frame).tolist()
+    with closing(Seeker.of(video).frames_at([number for number in needed if number >= 0])) as frames:
         for frame in (raw._replace(number=raw.number + clip.first_frame) for raw in frames):
             # If the user overrode the frame rate, the clip's times are the video file's times scaled by a constant.
             if frame.time and frame.number in clip_times:

@@ -13,7 +13,7 @@ from pysentrack.errors import InputError
 
 INDEX = "index"
 """The subfolder of indexes. They are evicted first, since they take seconds to rebuild and detections take hours."""
-_KINDS = (INDEX, "stamps", "clips", "chunks", "pairs", "flow", "regions", "crops", "texts")
+_KINDS = (INDEX, "stamps", "clips", "chunks", "places", "bookmarks", "pairs", "flow", "regions", "crops", "texts")
 """The subfolders that count towards the limit. `models` does not, since a cluster may be unable to download again."""
 SCRATCH_PREFIX = ".pysentrack-"
 

@@ -13,6 +13,7 @@ import stat
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from io import BufferedReader
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,10 +21,12 @@ from xxhash import xxh3_64_hexdigest
 
 from pysentrack.errors import InputError
 from pysentrack.system import mapped
-from pysentrack.system.files import digest_of
+from pysentrack.system.files import digest_of, reading
 
 _LEAST_SIZE = 2**20
 """Fewer bytes than this are as quick to read as to look up."""
+_BLOCK = 2**20
+"""Bytes that are hashed at a time."""
 _SAMPLES = 16
 _SAMPLE_BYTES = 4096
 _FINE_TICK = 0.02
@@ -43,6 +46,39 @@ class Stamp(NamedTuple):
     changed: int
     """Both times are in nanoseconds."""
     sample: str
+
+
+class Snapshot(NamedTuple):
+    """The size and SHA-256 that a file had at one moment, which tell later whether it has only grown."""
+
+    size: int
+    digest: str
+
+    @classmethod
+    def of(cls, path: Path) -> "Snapshot | None":
+        """None for anything but an ordinary file."""
+        if not (stamps := stamps_of([path])):
+            return None
+        digest = known_digest(path)
+        if stamps_of([path]) != stamps:
+            with reading(path) as file:
+                digest = checksum_of_start(file, stamps[0].size).hexdigest()
+        return cls(stamps[0].size, digest)
+
+    def begins(self, path: Path) -> bool:
+        """Whether a file begins with the bytes that this is of."""
+        if size_of([path]) < self.size or not path.is_file():
+            return False
+        with reading(path) as file:
+            return checksum_of_start(file, self.size).hexdigest() == self.digest
+
+
+def checksum_of_start(file: BufferedReader, size: int) -> "hashlib._Hash":
+    """Hashes the first bytes of a file that has just been opened, and leaves it at their end."""
+    checksum = hashlib.sha256()
+    while block := file.read(min(size - file.tell(), _BLOCK)):
+        checksum.update(block)
+    return checksum
 
 
 def stamps_of(files: Sequence[Path]) -> list[Stamp] | None:

@@ -5,7 +5,6 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
-from sklearn.metrics import pairwise_distances_argmin
 
 from pysentrack.arrays import Floats
 from pysentrack.translation.bitext import END, Values, literal
@@ -23,6 +22,8 @@ _FUNCTION_WORDS = 40
 
 def nearest_by_vector(training: TrainingSet, training_vectors: Floats, queries: Floats) -> list[str]:
     """For each query, the training sentence whose input is nearest in Euclidean distance."""
+    from sklearn.metrics import pairwise_distances_argmin
+
     return [
         training.sentences[training.firsts[index]] for index in pairwise_distances_argmin(queries, training_vectors)
     ]
@@ -30,6 +31,8 @@ def nearest_by_vector(training: TrainingSet, training_vectors: Floats, queries: 
 
 def nearest_by_slots(training: TrainingSet, inputs: Sequence[Values]) -> list[str]:
     """For each input, the training sentence whose values differ from it in the fewest slots."""
+    from sklearn.metrics import pairwise_distances_argmin
+
     numbers, rows = dict[object, int](), [*inputs, *(training.values[index] for index in training.firsts)]
     coded = np.array([[numbers.setdefault(literal(value), len(numbers)) for value in values] for values in rows])
     nearest = pairwise_distances_argmin(coded[: len(inputs)], coded[len(inputs) :], metric="hamming")

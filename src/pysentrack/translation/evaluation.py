@@ -8,9 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from sacrebleu.metrics.bleu import BLEU
-from sklearn.feature_extraction.text import HashingVectorizer
-from sklearn.linear_model import RidgeClassifier
 
 from pysentrack.arrays import Floats
 from pysentrack.system.files import PathLike
@@ -118,6 +115,8 @@ def said(model: Translator, inputs: Sequence[Values], threads: int) -> list[str]
 
 def bleu(sentences: Sequence[str], references: Sequence[Sequence[str]]) -> tuple[float, float]:
     """Corpus BLEU@1 and BLEU@4 from 0 to 1, lower-cased, with sacrebleu's 13a tokeniser and all references."""
+    from sacrebleu.metrics.bleu import BLEU
+
     streams = list(zip_longest(*references))
     bleu_1, bleu_4 = (BLEU(True, force=True, max_ngram_order=n).corpus_score(sentences, streams).score for n in (1, 4))
     return bleu_1 / 100, bleu_4 / 100
@@ -136,6 +135,9 @@ class _SlotReader:
     """Predicts the values that a sentence expresses, with word n-gram classifiers fitted to the training sentences."""
 
     def __init__(self, model: Translator) -> None:
+        from sklearn.feature_extraction.text import HashingVectorizer
+        from sklearn.linear_model import RidgeClassifier
+
         step, self._vocabulary = 1 + len(model.memory.sentences) // _MAX_READER_SENTENCES, model.speaker.vocabulary
         self._words = HashingVectorizer(tokenizer=lowered, token_pattern=None, ngram_range=(1, 3), n_features=2**17)
         words, columns = (

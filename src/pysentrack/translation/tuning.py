@@ -6,8 +6,6 @@ from dataclasses import replace
 from itertools import chain
 
 import numpy as np
-from sacrebleu.metrics.bleu import BLEU
-from scipy.optimize import minimize
 
 from pysentrack.arrays import Floats
 from pysentrack.system.threads import on_threads
@@ -33,6 +31,8 @@ class _HeldOutInput:
     """One held-out input, with the features and BLEU statistics of every hypothesis decoded for it so far."""
 
     def __init__(self, values: Values, references: Sequence[Sequence[int]]) -> None:
+        from sacrebleu.metrics.bleu import BLEU
+
         self.values, self.features, self.counts = values, list[Floats](), list[list[int]]()
         self._bleu = BLEU(tokenize="none", references=[[_text(reference)] for reference in references])
         self._counts_by_text: dict[str, list[int]] = {}
@@ -119,6 +119,8 @@ def _tuned(decoder: Decoder, inputs: Sequence[_HeldOutInput], threads: int, anno
 
 def _optimum(inputs: Sequence[_HeldOutInput], start: Floats) -> Floats:
     """The weights that maximise the log BLEU of the expected statistics, with a penalty for leaving `WEIGHTS`."""
+    from scipy.optimize import minimize
+
     features, counts = (
         np.vstack([example.features for example in inputs]),
         np.vstack([example.counts for example in inputs]),

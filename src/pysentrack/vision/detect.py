@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
+from copy import copy
+from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, pairwise
-from pathlib import Path
 
 import numpy as np
 
@@ -18,7 +18,8 @@ from pysentrack.vision.carrying import DetectedFrame
 from pysentrack.vision.changes import View
 from pysentrack.vision.chunks import chunk_of
 from pysentrack.vision.motion import Camera
-from pysentrack.vision.video import Frame, damage_of, rate_of, read_frames, read_header
+from pysentrack.vision.seeking import Seeker
+from pysentrack.vision.video import Frame, damage_of, rate_of, read_header
 
 Schedule = Callable[[Iterable[Frame]], Iterator[DetectedFrame]]
 """From a run of frames to the same frames with their detections, such as `KeyFrames.run`."""
@@ -46,23 +47,41 @@ def on_every_frame(
         yield last._replace(view=view)
 
 
-def detect_in_video(video: Path, schedule: Schedule, rate: float, fps: float | None, threads: int) -> Clip:
-    """A clip with boxes, colours and the camera's pose for about `rate` frames of each second of a video.
+@dataclass
+class Pass:
+    """What a pass over a video has found so far, with an item in each list for each sampled frame."""
+
+    seeker: Seeker
+    next_frame: int = 0
+    """The frame at which the pass begins or is taken up. It is the first of a chunk."""
+    numbers: list[int] = field(default_factory=list)
+    times: list[float] = field(default_factory=list)
+    poses: list[Floats] = field(default_factory=list)
+    per_frame: list[validation.Detections] = field(default_factory=list)
+    colours: list[Floats] = field(default_factory=list)
+    camera: Camera = field(default_factory=Camera)
+    chunk_starts: deque[tuple[int, Camera]] = field(default_factory=lambda: deque(maxlen=2))
+    """For the last chunks, how many sampled frames came before each, and the camera as it then was."""
+
+
+def detect_in_video(done: Pass, schedule: Schedule, rate: float, fps: float | None, threads: int) -> Clip:
+    """Finishes a pass, and gives a clip with boxes, colours and the camera's pose for about `rate` frames a second.
 
     `fps`, if given, overrides the video's frame rate.
     """
-    header, camera = read_header(video), Camera()
-    numbers, times, poses, colours = list[int](), list[float](), list[Floats](), list[Floats]()
-    per_frame = list[validation.Detections]()
-    with closing(sampled_frames(video, rate, fps, threads)) as frames:
+    video, numbers, times, poses, per_frame = done.seeker.video, done.numbers, done.times, done.poses, done.per_frame
+    header = read_header(video)
+    with closing(sampled_frames(done.seeker, rate, fps, threads, done.next_frame)) as frames:
         # The schedule starts afresh in each chunk, so that a worker that has only that chunk makes the same choices.
-        for view, detections, own_colours in chain.from_iterable(schedule(run) for _, run in groupby(frames, chunk_of)):
-            last = view.frame._replace(time=round(view.frame.time * fps / header.fps, 6)) if fps else view.frame
-            numbers.append(last.number)
-            times.append(last.time)
-            poses.append(camera.pose(view.image, view.scale, detections.boxes, detections.scores))
-            colours.append(own_colours)
-            per_frame.append(detections)
+        for _, run in groupby(frames, chunk_of):
+            done.chunk_starts.append((len(numbers), copy(done.camera)))
+            for view, detections, colours in schedule(run):
+                last = view.frame._replace(time=round(view.frame.time * fps / header.fps, 6)) if fps else view.frame
+                numbers.append(last.number)
+                times.append(last.time)
+                poses.append(done.camera.pose(view.image, view.scale, detections.boxes, detections.scores))
+                done.colours.append(colours)
+                per_frame.append(detections)
     boxes, scores, labels = validation.join(per_frame)
     frame_of = np.repeat(numbers, [len(detections.scores) for detections in per_frame])
     clip = Clip.from_rows(
@@ -75,7 +94,7 @@ def detect_in_video(video: Path, schedule: Schedule, rate: float, fps: float | N
         name=str(video),
         frames=numbers,
         where=lambda row: f"{video}, frame {frame_of[row]}",
-        columns=dict(zip(COLOUR, np.concatenate(colours).T, strict=True)),
+        columns=dict(zip(COLOUR, np.concatenate(done.colours).T, strict=True)),
     )
     clip = replace(
         clip,
@@ -87,14 +106,18 @@ def detect_in_video(video: Path, schedule: Schedule, rate: float, fps: float | N
     return clip.retimed(fps) if fps else clip
 
 
-def sampled_frames(video: Path, rate: float, fps: float | None, threads: int) -> Generator[Frame, None, None]:
-    """Yields about `rate` frames for each second of video, timed by `fps` if that is given.
+def sampled_frames(
+    seeker: Seeker, rate: float, fps: float | None, threads: int, first: int = 0
+) -> Generator[Frame, None, None]:
+    """Yields about `rate` frames for each second from the frame `first` on, timed by `fps` if that is given.
 
     With more than one thread, the next frames are decoded while the caller works.
     """
-    header = read_header(video)
+    header = read_header(seeker.video)
     stretch = header.fps / fps if fps else 1
-    frames = tracked(read_frames(video, threads=threads), f"Detecting in {video.name}", header.frames)
+    frames = tracked(
+        seeker.frames_from(first, threads), f"Detecting in {seeker.video.name}", header.frames and header.frames - first
+    )
     samples = (frame._replace(time=frame.time * stretch) for frame in sampled(frames, rate * stretch))
     yield from _read_ahead(samples) if threads > 1 else samples
 

@@ -57,6 +57,17 @@ class Camera:
         self._key: Grey | None = None
         self._corners: Grey | None = None
 
+    def state(self) -> dict[str, Grey]:
+        """All that it remembers, from which `from_state` makes a camera that goes on in the same way."""
+        arrays = {"pose": self._pose, "key": self._key, "corners": self._corners}
+        return {name: array for name, array in arrays.items() if array is not None}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Grey]) -> "Camera":
+        camera = cls()
+        camera._pose, camera._key, camera._corners = state["pose"], state.get("key"), state.get("corners")
+        return camera
+
     def pose(self, image: Grey, scale: float, boxes: Floats, scores: Floats) -> Floats:
         """The next frame's zoom, x and y, as in `Clip.camera`, from a copy of it that is shrunk by `scale`."""
         if (step := self._step(image)) is not None:

@@ -15,6 +15,7 @@ from pysentrack.vision.changes import View
 from pysentrack.vision.colour import colours
 from pysentrack.vision.flow import against_background, flow_of_boxes, with_neighbours
 from pysentrack.vision.motion import Camera
+from pysentrack.vision.seeking import Seeker
 from pysentrack.vision.video import Header, opencv_threads, rate_of, read_frames, read_header, stored_size
 
 _OUTSIDE_SHARE = 0.05
@@ -71,7 +72,8 @@ def _measured(clip: Clip, video: Path, header: Header, threads: int) -> dict[str
     boxes = clip.boxes * np.tile(scale, 2)
 
     start = next(read_frames(video, threads=1)).time
-    frames = tracked(read_frames(video, threads=threads), f"Watching {video.name}", header.frames)
+    seeker = Seeker(video)
+    frames = tracked(seeker.frames_from(0, threads), f"Watching {video.name}", header.frames)
     for frame, neighbour in with_neighbours(frames, numbers[-1]):
         if (index := index_of_number.get(frame.number)) is not None:
             rows = slice(*clip.offsets[index : index + 2])
@@ -83,6 +85,7 @@ def _measured(clip: Clip, video: Path, header: Header, threads: int) -> dict[str
             f"{clip.name} goes up to frame {clip.frames[-1]:,}, but {video} ends at "
             f"{frame.number + clip.first_frame:,}; give the footage that was detected in"
         )
+    seeker.keep()
     moved = poses / (1, *scale) if np.ptp(poses, axis=0).any() else None
     measured = {"times": times, "fps": rate_of(header, start, frame), **dict(zip(COLOUR, hsv.T, strict=True))}
     measured["flow"] = against_background(flow / scale, replace(clip, camera=moved))

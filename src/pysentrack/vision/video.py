@@ -38,6 +38,8 @@ class Frame(NamedTuple):
     picture: Picture
     lost: int = 0
     """How many undecodable frames have been skipped since the first frame."""
+    is_stamped: bool = True
+    """Whether `time` is the file's own timestamp. It is not once those have been missing or have restarted."""
 
 
 class Header(NamedTuple):
@@ -65,6 +67,11 @@ def read_frames(path: PathLike, *, threads: int | None = None) -> Generator[Fram
     return _images(Path(path)) if Path(path).is_dir() else _decoded(Path(path), threads or cv2.getNumberOfCPUs())
 
 
+def read_frames_near(path: Path, time: float, *, threads: int | None = None) -> Generator[Frame, None, None]:
+    """Yields the first frame, and then all from about `time` on, numbered as if none were skipped. See `seeking.py`."""
+    return _decoded(path, threads or cv2.getNumberOfCPUs(), time)
+
+
 def rate_of(header: Header, first: float, last: Frame) -> float:
     """The header's frame rate if it fits the frames from the time `first` to `last`, or else their measured rate."""
     elapsed = last.time - first
@@ -86,9 +93,9 @@ def _images(folder: Path) -> Generator[Frame, None, None]:
         yield Frame(number, number / _USUAL_FPS, cast(Picture, picture))
 
 
-def _decoded(path: Path, threads: int) -> Generator[Frame, None, None]:
+def _decoded(path: Path, threads: int, skip_to: float = 0) -> Generator[Frame, None, None]:
     capture = _open(path, threads)
-    number, lost, size = 0, 0, None
+    number, lost, size, is_stamped = 0, 0, None, True
     try:
         header, stretch, container = _header(capture), _stretch(capture), read_container(path)
         time, origin, step = container.delay, 0.0, 1 / header.fps
@@ -107,10 +114,12 @@ def _decoded(path: Path, threads: int) -> Generator[Frame, None, None]:
             else:
                 # Timestamps are missing or have restarted, so carry on at the last interval between frames.
                 time += step
-                origin = stamp - time
+                origin, is_stamped = stamp - time, False
             shown = cv2.flip(picture, mirror_axis) if container.is_mirrored else picture
             shown = shown if picture.shape[1::-1] == size else cv2.resize(shown, size)
-            yield Frame(number, round(time, 6), cast(Picture, shown), lost)
+            yield Frame(number, round(time, 6), cast(Picture, shown), lost, is_stamped)
+            if not number and skip_to > time:
+                capture.set(cv2.CAP_PROP_POS_MSEC, 1000 * (skip_to - time))
             number += 1
     finally:
         capture.release()
