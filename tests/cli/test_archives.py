@@ -25,8 +25,8 @@ def test_a_search_uses_what_index_stored(run, monkeypatch):
     assert json.loads(run("info", "--json").out)["cache_bytes"] == 0
     assert run("index", "one.csv", "two.csv").out.startswith("one.csv: 5 s, 102 boxes in 2 tracklets\ntwo.csv")
     assert json.loads(run("info", "--json").out)["cache_bytes"] > 0
-    monkeypatch.delattr(sniffing, "read")
-    monkeypatch.delattr("pysentrack.tracklets.index.link")
+    monkeypatch.setattr(sniffing, "read", lambda *_: pytest.fail("a file was parsed"))
+    monkeypatch.setattr("pysentrack.tracklets.index.link", lambda *_: pytest.fail("a clip was linked"))
     assert run("search", "one.csv", "two.csv", SENTENCE) == expected
 
 
@@ -43,7 +43,8 @@ def test_jobs_change_neither_hits_nor_warnings_nor_errors(run):
     Path("bad.csv").write_text("not,detections\n")
     command = "search", "two.csv", "bad.csv", "flat.csv", "one.csv", SENTENCE, "--json", "--to", "4.5"
     alone = run(*command)
-    assert (alone.status, len(alone.out.splitlines()), len(alone.err.splitlines())) == (2, 3, 3)
+    assert (alone.status, len(alone.out.splitlines())) == (2, 3)
+    assert 0 < alone.err.index("bad.csv") < alone.err.index("flat.csv: dropped")
     assert run(*command, "--jobs", 2) == alone
 
 
