@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pysentrack.inference.track import track
     from pysentrack.learning.learn import learn
     from pysentrack.lexicon import Lexicon, load_lexicon
+    from pysentrack.live.watch import watch
     from pysentrack.loading import load
     from pysentrack.match import Match
 
@@ -44,6 +45,7 @@ __all__ = [
     "to_dataframe",
     "track",
     "translation",
+    "watch",
 ]
 
 # Each name is imported on first use, so that `import pysentrack` and `--help` load no heavy dependency.
@@ -64,6 +66,7 @@ _HOMES = {
     "search": "inference.search",
     "to_dataframe": "formats.hit_table",
     "track": "inference.track",
+    "watch": "live.watch",
 }
 
 

@@ -152,7 +152,7 @@ class Loader:
         if self.hints.video:
             raise InputError(f"{footage} is footage itself; --video (video= in Python) goes with detections")
         rate, threads = checked_rate(self.rate), thread_count(self.threads)
-        return CachedVideo(footage, self.detector, rate, self._fps_of(footage), threads)
+        return CachedVideo(footage, self.detector, rate, self.fps_of(footage), threads)
 
     def is_footage(self, path: Path) -> bool:
         """Whether a path is a video or a folder of images, as opposed to detections."""
@@ -192,7 +192,7 @@ class Loader:
         is_indexed = (self.demands_index or len(clip.scores) >= _LEAST_INDEXED) and not callable(self.detector)
         return replace(clip, is_indexed=is_indexed).with_camera(self.hints.camera)
 
-    def _fps_of(self, footage: Path) -> float | None:
+    def fps_of(self, footage: Path) -> float | None:
         """The frame rate that the user gave, or for images the one in seqinfo.ini. None means the video's own."""
         if self.hints.fps is None and not (footage.is_dir() and images_in(footage)):
             return None
@@ -221,7 +221,7 @@ class Loader:
     def _read(self, read: Callable[[], Contents], hints: Hints, name: str) -> Clip:
         contents = read()
         if hints.video and hints.video.is_dir() and not contents.fps:
-            hints = replace(hints, fps=self._fps_of(hints.video))
+            hints = replace(hints, fps=self.fps_of(hints.video))
         return contents.clip(name, hints)
 
     def _clip_from(self, name: str, read: Callable[[str], Clip], hints: Hints) -> Clip:

@@ -58,6 +58,11 @@ class Track(Sequence[TrackPoint]):
         some = Track(tuple(column[index if isinstance(index, slice) else [index]] for column in self._columns))
         return some if isinstance(index, slice) else next(iter(some))
 
+    def boxes_at(self, times: "Array") -> "Array":
+        """(times, 4) the box of the first point at or after each time, or else of the last."""
+        _, own_times, boxes, *_ = self._columns
+        return boxes.take(own_times.searchsorted(times), axis=0, mode="clip")
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
 

@@ -22,6 +22,7 @@ from pysentrack.cli import (
     learning,
     tools,
     translation,
+    watching,
 )
 from pysentrack.cli.console import BROKEN_PIPE, ERROR, Complaints, complain, is_unread, say
 from pysentrack.errors import InputError
@@ -39,6 +40,7 @@ _COMMANDS = (
         inference.track,
         inference.search,
         ask.ask,
+        watching.watch,
         index.index,
         generation.describe,
         learning.learn,

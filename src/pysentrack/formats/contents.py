@@ -1,6 +1,6 @@
 """The common result of every format's reader, and its conversion to a Clip with the help of the user's hints."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -40,6 +40,8 @@ class Contents:
     """Left, top, right and bottom."""
     where: Where
     ids: Floats | None = None
+    id_names: Sequence[str] = ()
+    """Where the file's ids are text, such as "p1", the text of each id from 1."""
     flow: Floats | None = None
     columns: Mapping[str, Floats] = field(default_factory=dict)
     frames: ArrayLike = ()

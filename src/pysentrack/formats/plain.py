@@ -89,6 +89,7 @@ def _contents(cells: Cells, frames: Integers, hints: Hints, chosen: Collection[s
         boxes=corners[rows],
         where=box_cells.where,
         ids=_ids(box_cells),
+        id_names=_id_names(box_cells),
         flow=_column_group(box_cells, FLOW),
         columns=_further_columns(box_cells, boxes.places),
         frames=frames[is_empty],
@@ -176,6 +177,11 @@ def _ids(cells: Cells) -> Floats | None:
     # Ids such as "p1" are numbered from 1, in the order in which they first come.
     ids = np.where(is_name, np.cumsum(is_name), np.nan) if is_name.any() else _whole_numbers(values)
     return np.asarray(ids[codes], np.float64)
+
+
+def _id_names(cells: Cells) -> list[str]:
+    place = cells.find(*SPELLINGS["track_id"])
+    return [] if place is None else [value for value in cells.texts(place).values if number_in(value) is None]
 
 
 def _whole_numbers(texts: Sequence[str]) -> Floats:

@@ -171,6 +171,11 @@ def fields_of(formulas: Sequence[Formula]) -> set[Field]:
     return {part.leaf.field for part in _parts_of(formulas) if isinstance(part.leaf, Load)}
 
 
+def shifts_of(formulas: Sequence[Formula]) -> set[int]:
+    """Returns 0 and every other time offset, in steps, at which the formulas read a box."""
+    return {0, *(part.leaf.shift for part in _parts_of(formulas) if isinstance(part.leaf, Load))}
+
+
 def _parts_of(formulas: Sequence[Formula], enough: float = inf) -> set[Formula]:
     """Returns the formulas and all their subexpressions. It may stop once it has found `enough` of them."""
     seen, waiting = set(formulas), list(formulas)

@@ -1,9 +1,10 @@
 """What formulas read: samples of boxes in time, with a column of numbers for each field and noun."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
+from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -60,6 +61,18 @@ class SampleIndex(ABC):
         if field not in self._columns:
             self._columns[field] = np.ascontiguousarray(self._computed(field), np.float32)
         return self._columns[field]
+
+    def with_columns(self, columns: Mapping[Noun, Singles]) -> Self:
+        """A shallow copy in which some nouns have other margins. It shares `memo` until the caller replaces that."""
+        other = copy(self)
+        other._columns = {**self._columns}
+        other._columns.update(columns.items())
+        return other
+
+    def release(self) -> None:
+        """Drops the cached results that refer back to the index, so that it is freed without the garbage collector."""
+        self.memo.clear()
+        vars(self).pop("graph", None)
 
     @cached_property
     def steps(self) -> Indices:

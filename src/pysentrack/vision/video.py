@@ -97,7 +97,7 @@ def _decoded(path: Path, threads: int, skip_to: float = 0) -> Generator[Frame, N
     capture = _open(path, threads)
     number, lost, size, is_stamped = 0, 0, None, True
     try:
-        header, stretch, container = _header(capture), _stretch(capture), read_container(path)
+        header, stretch, container = _header(capture), stretch_of(capture), read_container(path)
         time, origin, step = container.delay, 0.0, 1 / header.fps
         # OpenCV rotates by the display matrix's first row only, so a mirrored video needs the other axis flipped.
         mirror_axis = int(_is_on_its_side(capture))
@@ -204,7 +204,7 @@ def _header(capture: cv2.VideoCapture) -> Header:
     return Header(fps if 0 < fps < math.inf else _USUAL_FPS, int(frames) if 0 < frames < 2**40 else None)
 
 
-def _stretch(capture: cv2.VideoCapture) -> tuple[float, float]:
+def stretch_of(capture: cv2.VideoCapture) -> tuple[float, float]:
     """The horizontal and vertical scale that makes pixels square. In DV, broadcast and CCTV they often are not."""
     wide, high = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
     ratio = wide / high if wide > 0 and high > 0 and 1 / 4 < wide / high < 4 else 1.0

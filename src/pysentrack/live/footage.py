@@ -1,0 +1,166 @@
+"""From frames to detections as the frames arrive, as often as there is time for."""
+
+import logging
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
+from math import inf
+from pathlib import Path
+
+import numpy as np
+
+from pysentrack import validation
+from pysentrack.clip import COLOUR, Clip
+from pysentrack.errors import InputError
+from pysentrack.formats.coco_classes import CONTIGUOUS
+from pysentrack.live.feed import PERIOD, Break, Feed
+from pysentrack.live.pace import Pace
+from pysentrack.live.receiver import Receiver
+from pysentrack.loading import Loader
+from pysentrack.system.threads import thread_count
+from pysentrack.vision.carrying import DetectedFrame
+from pysentrack.vision.default_detector import DefaultDetector
+from pysentrack.vision.detect import USUAL_RATE, on_every_frame, sampled
+from pysentrack.vision.key_frames import KeyFrames
+from pysentrack.vision.motion import Camera
+from pysentrack.vision.onnx_detector import OnnxDetector
+from pysentrack.vision.preprocessing import SHORT_SIDE
+from pysentrack.vision.video import Frame, opencv_threads, read_frames, read_header
+
+_LONGEST_KEY_GAP = 4.0
+"""Seconds. Boxes are not carried further than this, so a watch that must slow down more leaves out frames."""
+_JUMP = 1.5
+"""Seconds. If frames are this much further apart than they have been, footage was lost between them."""
+
+_log = logging.getLogger(__name__)
+
+
+class _EveryFrame:
+    """`on_every_frame`, with the interface of `KeyFrames`."""
+
+    def __init__(self, detector: Callable[[Frame], validation.Detections]) -> None:
+        self._next: deque[Frame] = deque()
+        self._detected = on_every_frame(detector, iter(self._next.popleft, None))
+
+    def update(self, frame: Frame) -> list[DetectedFrame]:
+        self._next.append(frame)
+        return [next(self._detected)]
+
+    def flush(self) -> list[DetectedFrame]:
+        return []
+
+
+class FootageFeed:
+    """Runs the detector that a `Loader` names on frames as they come. `on_frame` is shown each frame that it keeps."""
+
+    def __init__(self, name: str, loader: Loader, on_frame: Callable[[Frame], None] | None) -> None:
+        self._name, self._loader, self._on_frame = name, loader, on_frame
+        self.rate, self.threads = loader.rate or USUAL_RATE, thread_count(loader.threads)
+        self._default, self._camera, self._pace = DefaultDetector(self.threads), Camera(), Pace(name)
+        self._has_key_frames = loader.detector is None and loader.rate is None
+        self._detector = self._frame_detector()
+
+    def of_file(self, path: Path, fps: float | None) -> Feed:
+        """The detections of a finished video, at whatever speed they take."""
+        stated = read_header(path).fps
+        stretch = stated / fps if fps else 1
+        with closing(read_frames(path, threads=self.threads)) as frames:
+            timed = (frame._replace(time=frame.time * stretch) for frame in sampled(frames, self.rate * stretch))
+            yield from self._detected(timed, lambda: fps or stated)
+
+    def of_stream(self, receiver: Receiver) -> Feed:
+        with closing(receiver.items()) as items:
+            yield from self._detected(self._paced(items, receiver), lambda: receiver.opened.fps)
+
+    def _paced(self, items: Iterable[Frame | Break], receiver: Receiver) -> Iterator[Frame | Break]:
+        """Times the work on each frame, leaves out those that there is no time for, and marks lost footage."""
+        work, previous, usual, due = 0.0, None, 0.0, -inf
+        for item in items:
+            if isinstance(item, Break):
+                previous = None if item is Break.GAP else previous
+                yield item
+                continue
+            if previous is not None:
+                self._pace.update(work, item.time - previous, receiver.lag)
+                if item.time - previous > _JUMP + 2 * usual:
+                    _log.warning("%s: %.1f s of footage were lost", self._name, item.time - previous)
+                    yield Break.GAP
+                usual = item.time - previous
+            is_first, previous, work = due == -inf, item.time, 0.0
+            if item.time >= due:
+                thinning = self._pace.slowdown / (_LONGEST_KEY_GAP if self._has_key_frames else 1)
+                due, began = item.time + (thinning - 0.5) / self.rate * (thinning > 1), time.monotonic()
+                yield item
+                # The first frame also pays for opening the model.
+                work = 0.0 if is_first else time.monotonic() - began
+
+    def _detected(self, items: Iterable[Frame | Break], fps: Callable[[], float]) -> Feed:
+        schedule, finished, given = self._schedule(), list[DetectedFrame](), -inf
+        for item in chain(items, [None]):
+            if isinstance(schedule, KeyFrames):
+                schedule.gap = min(self._pace.slowdown, _LONGEST_KEY_GAP)
+            with opencv_threads(self.threads):
+                finished += schedule.update(item) if isinstance(item, Frame) else schedule.flush()
+                is_due = finished and (not isinstance(item, Frame) or item.time - given >= 0.9 * PERIOD)
+                clip = self._clip_of(finished, fps()) if is_due else None
+            if clip:
+                finished, given = [], float(clip.times[-1])
+                yield clip
+            if isinstance(item, Break):
+                schedule = self._schedule() if item is Break.GAP else schedule
+                yield item
+
+    def _schedule(self) -> KeyFrames | _EveryFrame:
+        return KeyFrames(self._default) if self._has_key_frames else _EveryFrame(self._detector)
+
+    def _frame_detector(self) -> Callable[[Frame], validation.Detections]:
+        detector = self._loader.detector
+        if detector is None:
+            return lambda frame: self._default(frame, SHORT_SIDE)
+        if callable(detector):
+            # Pass a copy of the picture, since a detector may draw on it.
+            return lambda frame: validation.unpack(
+                detector(frame.picture.copy()), f"{self._name}, frame {frame.number}"
+            )
+        if not isinstance(detector, str | os.PathLike):
+            raise InputError(f"detector is a {type(detector).__name__}; give a function of a frame, or an ONNX file")
+        opened = lru_cache(lambda: OnnxDetector(Path(detector), self.threads))
+        return lambda frame: opened()(frame.picture)
+
+    def _clip_of(self, finished: Sequence[DetectedFrame], fps: float) -> Clip:
+        views, per_frame, colours = zip(*finished, strict=True)
+        frames, is_fixed = [view.frame for view in views], self._loader.hints.camera == "fixed"
+        if self._on_frame:
+            for frame in frames:
+                self._on_frame(frame)
+        numbers = [frame.number for frame in frames]
+        boxes, scores, labels = validation.join(per_frame)
+        frame_of = np.repeat(numbers, [len(detections.scores) for detections in per_frame])
+        clip = Clip.from_rows(
+            frame_of,
+            labels,
+            scores,
+            boxes,
+            fps=fps,
+            size=views[0].size,
+            name=self._name,
+            frames=numbers,
+            where=lambda row: f"{self._name}, frame {frame_of[row]}",
+            columns=dict(zip(COLOUR, np.concatenate(colours).T, strict=True)),
+        )
+        poses = [
+            self._camera.pose(view.image, view.scale, found.boxes, found.scores)
+            for view, found, _ in (() if is_fixed else finished)
+        ]
+        return replace(
+            clip,
+            times=np.array([frame.time for frame in frames]),
+            camera=np.array(poses) if any(tuple(pose) != (1, 0, 0) for pose in poses) else None,
+            camera_mode=self._loader.hints.camera,
+            detector_labels=CONTIGUOUS if self._loader.detector is None else (),
+        )
