@@ -3,15 +3,24 @@
 python -m benchmarks.watching [agreement] [stream] [day]
 """
 
+import json
 import logging
+import os
+import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import takewhile
+from pathlib import Path
+from subprocess import PIPE
 
+import cv2
 import numpy as np
 
 import pysentrack as pst
-from benchmarks import footage
+from benchmarks import caviar, footage
+from benchmarks.labelled_events import labelled_set
 from benchmarks.timing import table
 from pysentrack.batch.pairing import pair_off
 from pysentrack.live.window import frames_of
@@ -36,6 +45,23 @@ OF_EVERY_CLIP = (
     "A car moved",
     "A dog ran",
 )
+
+OF_A_LOBBY = (
+    *caviar.BY_FRAME.values(),
+    *caviar.BY_EVENT.values(),
+    "A person entered",
+    "A person exited",
+    "A person disappeared",
+    "A person waited",
+    "A person did not stop",
+    "Nobody is walking for 3 seconds",
+    "More than two people are walking",
+)
+STREAMS = {
+    "visitors.mp4": (0, 50, 1, ["A person entered", "A person exited", "A person stood"]),
+    "dog.mp4": (0, 60, 3, ["A dog approached a person", "A dog moved away from a person", "A dog ran"]),
+}
+"""For each video, the seconds from and until which it is served, how many times over, and the sentences."""
 
 
 class Replay:
@@ -76,27 +102,96 @@ def compared(clip: pst.Clip, sentences: Sequence[str]) -> tuple[list[tuple[pst.M
     )
 
 
+def _cases() -> dict[str, list[tuple[pst.Clip, Sequence[str]]]]:
+    names = [row["clip"] for row in footage.rows(footage.DATA / "clips.csv")]
+    labelled = [
+        (footage.clip(name, pixels=False), [text for own, text in footage.labelled() if own == name]) for name in names
+    ]
+    of_meva = [row["sentence"] for row in footage.rows(footage.DATA / "meva" / "sentences.csv")]
+    return {
+        "nine clips, their labelled sentences": labelled,
+        "the same, further sentences": [
+            (clip, [text for text in OF_EVERY_CLIP if f"{text}." not in own]) for clip, own in labelled
+        ],
+        "CAVIAR, every fourth clip": [(clip, OF_A_LOBBY) for clip, _ in caviar.lobby()[::4]],
+        "MEVA, every twelfth clip": [(clip, of_meva) for clip in labelled_set("meva").clips[::12]],
+    }
+
+
 def agreement() -> None:
-    """Replays the stored detections of each clip, and lists each hit that differs or is late."""
-    names, rows, notes = [row["clip"] for row in footage.rows(footage.DATA / "clips.csv")], [], []
-    for title in ("labelled", "further"):
-        delays, missed, extra, seconds, searches, began = [], 0, 0, 0.0, 0, time.process_time()
-        for name in names:
-            clip, own = footage.clip(name, pixels=False), [text for own, text in footage.labelled() if own == name]
-            sentences = own if title == "labelled" else [text for text in OF_EVERY_CLIP if f"{text}." not in own]
+    """Replays stored detections a frame at a time, and lists each hit that differs or is late."""
+    rows, notes = [], []
+    for title, cases in _cases().items():
+        delays, missed, extra, seconds, began = [], 0, 0, 0.0, time.process_time()
+        for clip, sentences in cases:
             told, lost, added = compared(clip, sentences)
             late = [(f"{delay:.1f} s late", hit) for hit, delay in told if delay > IN_TIME]
             for fault, hit in [*late, *(("missed", hit) for hit in lost), *(("extra", hit) for hit in added)]:
-                notes.append([name, hit.sentence, f"{hit.start:.1f}-{hit.end:.1f}", f"{hit.confidence:.2f}", fault])
+                when = f"{hit.start:.1f}-{hit.end:.1f}"
+                notes.append([Path(clip.name).name, hit.sentence, when, f"{hit.confidence:.2f}", fault])
             delays += [delay for _, delay in told]
-            missed, extra, searches = missed + len(lost), extra + len(added), searches + len(sentences)
+            missed, extra = missed + len(lost), extra + len(added)
             seconds += len(sentences) * np.ptp(clip.times)
         cost = f"{1000 * (time.process_time() - began) / seconds:.1f}"
         in_time = sum(delay <= IN_TIME for delay in delays)
-        rows.append([title, searches, len(delays) + missed, len(delays), in_time, f"{max(delays):.1f}", extra, cost])
-    header = ["sentences", "pairs", "hits of search", "told", "within 3 s", "latest, s", "extra"]
-    table([*header, "CPU ms for a sentence and a second"], rows)
+        rows.append([title, len(delays) + missed, len(delays), in_time, extra, cost])
+    table(["", "hits of search", "told", "within 3 s of their end", "extra", "CPU ms a sentence and second"], rows)
     table(["clip", "sentence", "time", "confidence", "fault"], notes)
+
+
+def stream() -> None:
+    """Serves real footage on loopback in real time, as 720p H.264, to the whole command with the default detector."""
+    from pysentrack.vision.video import read_frames
+    from tests.live_scenes import as_transport_stream, camera
+
+    rows = []
+    for name, (start, end, repeats, sentences) in STREAMS.items():
+        frames = (
+            frame for _ in range(repeats) for frame in _between(read_frames(footage.DATA / "video" / name), start, end)
+        )
+        fps = round(footage.clip(Path(name).stem, pixels=False).fps)
+        blocks = list(as_transport_stream((cv2.resize(frame.picture, (1280, 720)) for frame in frames), fps))
+        with camera([blocks], 1 / fps) as (host, requests):
+            command = [sys.executable, "-m", "pysentrack", "watch", f"http://{host}/", *sentences]
+            before = os.times()
+            with subprocess.Popen(
+                [*command, "--json", "--idle", "3", "--threads", "2"], stdout=PIPE, stderr=PIPE, text=True
+            ) as process:
+                while not requests and process.poll() is None:
+                    time.sleep(0.01)
+                began = time.time()
+                output, warnings = process.communicate()
+        hits, seconds, after = list(map(json.loads, output.splitlines())), len(blocks) / fps, os.times()
+        delays = [datetime.fromisoformat(hit["clock"]).timestamp() - began - hit["end"] for hit in hits]
+        work = after.children_user + after.children_system - before.children_user - before.children_system
+        is_behind = "behind" in warnings or "lost" in warnings
+        rows.append([name, f"{seconds:.0f}", f"{work / seconds:.2f}", len(hits), f"{max(delays):.1f}", is_behind])
+    table(["footage", "seconds", "CPU s a second", "hits", "latest by the clock, s", "fell behind"], rows)
+
+
+def _between(frames: Iterator, start: float, end: float) -> Iterator:
+    return (frame for frame in takewhile(lambda frame: frame.time < end, frames) if frame.time >= start)
+
+
+def day() -> None:
+    """Simulated: someone visits every ten minutes, at ten frames a second, fed as fast as they are taken."""
+    import psutil
+
+    from tests.live_scenes import FPS, SIZE, detections, visit
+
+    period, sizes = list(detections([visit(100, stay=8)], 600)), []
+
+    def frames() -> Iterator[object]:
+        for _ in range(24):
+            yield from period * 6
+            sizes.append(psutil.Process().memory_info().rss / 1e6)
+
+    sentences = ["A person entered", "A person waited for more than 5 seconds", "A person entered and then exited"]
+    began, hits = time.process_time(), sum(1 for _ in pst.watch(frames(), sentences, fps=FPS, size=SIZE))
+    row = [f"{hits} of {24 * 6 * len(sentences)}", f"{time.process_time() - began:.0f}"]
+    table(
+        ["hits", "CPU s", "MB after 1 h", "2 h", "12 h", "24 h"], [[*row, *(f"{sizes[n]:.1f}" for n in (0, 1, 11, 23))]]
+    )
 
 
 if __name__ == "__main__":

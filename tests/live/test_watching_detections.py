@@ -108,6 +108,12 @@ def test_a_noun_may_be_a_label_that_comes_later(caplog):
     assert hit.is_possible
 
 
+def test_a_warning_is_given_once(caplog):
+    frames, zones = detections([visit(1)], 8), {"shed": [(500, 0), (600, 0), (600, 90)]}
+    assert list(pst.watch(frames, "A person entered the shed", fps=FPS, size=SIZE, zones=zones)) == []
+    assert caplog.text.count("lies outside the picture") == 1
+
+
 def test_a_gap_makes_no_event_and_repeats_none():
     leaving, arriving, staying = (
         walker((0, 100), (6, 320)),

@@ -21,6 +21,7 @@ from pysentrack.formats.coco_classes import CONTIGUOUS
 from pysentrack.live.feed import PERIOD, Break, Feed
 from pysentrack.live.pace import Pace
 from pysentrack.live.receiver import Receiver
+from pysentrack.live.repeated_warnings import RepeatedWarnings
 from pysentrack.loading import Loader
 from pysentrack.system.threads import thread_count
 from pysentrack.vision.carrying import DetectedFrame
@@ -63,7 +64,7 @@ class FootageFeed:
         self.rate, self.threads = loader.rate or USUAL_RATE, thread_count(loader.threads)
         self._default, self._camera, self._pace = DefaultDetector(self.threads), Camera(), Pace(name)
         self._has_key_frames = loader.detector is None and loader.rate is None
-        self._detector = self._frame_detector()
+        self._detector, self._warnings = self._frame_detector(), RepeatedWarnings()
 
     def of_file(self, path: Path, fps: float | None) -> Feed:
         """The detections of a finished video, at whatever speed they take."""
@@ -104,7 +105,7 @@ class FootageFeed:
         for item in chain(items, [None]):
             if isinstance(schedule, KeyFrames):
                 schedule.gap = min(self._pace.slowdown, _LONGEST_KEY_GAP)
-            with opencv_threads(self.threads):
+            with opencv_threads(self.threads), self._warnings.once():
                 finished += schedule.update(item) if isinstance(item, Frame) else schedule.flush()
                 is_due = finished and (not isinstance(item, Frame) or item.time - given >= 0.9 * PERIOD)
                 clip = self._clip_of(finished, fps()) if is_due else None

@@ -11,6 +11,7 @@ from pysentrack.clip import Clip
 from pysentrack.errors import InputError
 from pysentrack.formats.hints import Hints
 from pysentrack.live.feed import PERIOD, Feed
+from pysentrack.live.repeated_warnings import RepeatedWarnings
 
 NAME = "detections"
 
@@ -18,7 +19,7 @@ NAME = "detections"
 def iterable_feed(items: Iterable[object], hints: Hints) -> Feed:
     """Takes each frame's detections, as `Clip.from_detections` does, or else clips that follow one another in time."""
     batch: list[tuple[validation.Detections, object] | None] = []
-    first, latest = 0, -inf
+    first, latest, warnings = 0, -inf, RepeatedWarnings()
     for item in items:
         if isinstance(item, Clip):
             if len(item.times) and item.times[0] <= latest:
@@ -31,7 +32,9 @@ def iterable_feed(items: Iterable[object], hints: Hints) -> Feed:
         found = item is not None and validation.join([validation.unpack(item, f"{NAME}, item {first + len(batch)}")])
         batch.append((found, np.array(getattr(item, "tracker_id", None), float)) if found else None)
         if len(batch) + 1 > PERIOD * fps:
-            yield _clip_of(batch, first, hints)
+            with warnings.once():
+                clip = _clip_of(batch, first, hints)
+            yield clip
             first, batch = first + len(batch), []
     if batch:
         yield _clip_of(batch, first, hints)

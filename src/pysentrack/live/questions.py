@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from copy import copy
+from dataclasses import replace
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError, UncheckedWordsError, UnknownWordError
@@ -46,6 +47,10 @@ class StandingQuestion:
         warn_of_slips(reading)
         for choice in (reading, *reading.alternatives):
             certainty_of(choice, labelled)
+        if are_all:
+            nothing = replace(Clip.from_detections([None], 1, name="the source", size=(1, 1)), detector_labels=labels)
+            if not self.queries(nothing, 1) and self._refusal:
+                raise self._refusal
 
     def choices(self, labels: tuple[str, ...]) -> list[tuple[Reading, Lexicon]]:
         """Each choice of each reading that can be watched for, with its lexicon. None, if a word is still unknown."""
@@ -70,8 +75,7 @@ class StandingQuestion:
             queries = list(queries_for(readings, self.sentence, labelled, index, partial=self._partial))
         except InputError as error:
             if isinstance(error, UncheckedWordsError) and self._on_unchecked:
-                if len(clip.scores):
-                    self._on_unchecked(error)
+                self._on_unchecked(error)
                 queries = list(queries_for(readings, self.sentence, labelled, index, partial=True))
             else:
                 self._hold_back(error, clip, readings)
@@ -90,11 +94,12 @@ class StandingQuestion:
         lacks_label = isinstance(error, UnknownWordError) or (
             isinstance(error, UncheckedWordsError) and {one.kind for one in omissions} == {"noun"}
         )
-        if len(clip.scores) and not self._was_answered and not (lacks_label and not clip.detector_labels):
+        may_get_label = lacks_label and not clip.detector_labels
+        if len(clip.scores) and not self._was_answered and not may_get_label:
             raise error
         # A copy has no traceback, which would keep the window in memory.
         self._refusal = copy(error)
-        if len(clip.scores) and str(error) not in self._warnings:
+        if (len(clip.scores) or may_get_label) and str(error) not in self._warnings:
             self._warnings.add(str(error))
             _log.warning("%r is held back until it can be checked: %s", self.sentence, error)
 

@@ -1,7 +1,6 @@
 """Detections that arrive a line at a time, in any format that has a line for each box or each frame."""
 
 import json
-import logging
 import re
 import time
 import zlib
@@ -20,6 +19,7 @@ from pysentrack.formats.contents import Contents
 from pysentrack.formats.document import PARQUET_MAGIC, Document
 from pysentrack.formats.hints import Hints
 from pysentrack.live.feed import SILENCE, Break, Feed
+from pysentrack.live.repeated_warnings import RepeatedWarnings
 from pysentrack.live.window import frames_of
 from pysentrack.system.files import GZIP_MAGIC, LARGEST, read_stream
 
@@ -27,7 +27,6 @@ _OPENING_LINES = 200
 """How many of the first lines are read again with each later batch."""
 _SPARE_LINES = 20
 """How many more lines are read again than the last frame has boxes, for any that were dropped as invalid."""
-_READERS_LOGS = ("pysentrack.formats", "pysentrack.validation", "pysentrack.picture_bounds")
 _WHOLE_DOCUMENTS = (GZIP_MAGIC, PARQUET_MAGIC, b"<", b"\xff\xfe", b"\xfe\xff")
 
 
@@ -70,6 +69,7 @@ class GrowingTable:
         self._skipped = 0
         """The number of lines between those two lists."""
         self._unfinished: Clip | None = None
+        self._warnings = RepeatedWarnings()
 
     def update(self, text: bytes) -> Iterator[Clip]:
         """Takes some whole lines, and yields the frames that they complete."""
@@ -134,21 +134,19 @@ class GrowingTable:
     @contextmanager
     def _as_in_the_table(self) -> Iterator[None]:
         """Corrects the line numbers in errors, and stops the readers from repeating their warnings for each batch."""
-        loggers = list(map(logging.getLogger, _READERS_LOGS)) if self._unfinished else []
-        levels = [one.level for one in loggers]
 
-        def corrected(found: re.Match[str]) -> str:
-            return f"line {int(found[1]) + self._skipped * (int(found[1]) > _OPENING_LINES)}"
+        def corrected(text: str) -> str:
+            def line(found: re.Match[str]) -> str:
+                return f"line {int(found[1]) + self._skipped * (int(found[1]) > _OPENING_LINES)}"
+
+            return re.sub(r"\bline (\d+)", line, text)
 
         try:
-            for one in loggers:
-                one.setLevel(logging.ERROR)
-            yield
+            with self._warnings.once() as warnings:
+                yield
+                warnings[:] = [(name, corrected(text)) for name, text in warnings]
         except InputError as error:
-            raise InputError(re.sub(r"\bline (\d+)", corrected, str(error))) from None
-        finally:
-            for one, level in zip(loggers, levels, strict=True):
-                one.setLevel(level)
+            raise InputError(corrected(str(error))) from None
 
 
 def _has_lines(head: bytes) -> bool:

@@ -13,9 +13,10 @@ from pysentrack.live.certainty import MEMORY, SETTLE, certainty_of
 from pysentrack.live.feed import PERIOD, Break
 from pysentrack.live.lookout import Lookout, Settled
 from pysentrack.live.questions import StandingQuestion
+from pysentrack.live.repeated_warnings import RepeatedWarnings
 from pysentrack.live.window import Window
 from pysentrack.match import Match
-from pysentrack.tracklets import Noun, SampleIndex
+from pysentrack.tracklets import Noun
 from pysentrack.vocabulary import normalise
 
 _CATCHING_UP = 5.0
@@ -50,7 +51,7 @@ class Watcher:
 
     def __init__(self, questions: Sequence[StandingQuestion], threads: int) -> None:
         self._watched, self._threads = list(map(_Watched, questions)), threads
-        self._window = Window()
+        self._window, self._warnings = Window(), RepeatedWarnings()
         self._now = -inf
         """The time of the last frame that has been searched."""
         self._trimmed = -inf
@@ -103,7 +104,6 @@ class Watcher:
         """Searches the frames until `now`. `is_last` says that no more are at hand, or may ever be."""
         clips: dict[float, Clip] = {}
         hits: list[tuple[Clip, Match]] = []
-        indexes: set[SampleIndex] = set()
         for watched in self._watched:
             start = self._start_for(watched)
             is_due = now - watched.searched >= 0.8 * PERIOD * (now - start) / _LONGEST_AT_FULL_RATE
@@ -114,12 +114,10 @@ class Watcher:
                     clips[start] = self._window.between(start, now)
                 clip, watched.searched = clips[start], now
                 if queries := watched.question.queries(clip, self._threads):
-                    indexes.add(queries[0].index)
                     settled = Settled(self._first_settled(start), settled_end, inf if settled_end == inf else now)
-                    hits += [(clip, hit) for hit in clip.stamped(watched.lookout.new_hits(queries, settled))]
+                    with self._warnings.once():
+                        hits += [(clip, hit) for hit in clip.stamped(watched.lookout.new_hits(queries, settled))]
         self._now = now
-        for index in indexes:
-            index.release()
         yield from sorted(hits, key=lambda hit: (hit[1].start, hit[1].end))
 
     def _start_for(self, watched: _Watched) -> float:

@@ -70,6 +70,8 @@ def frames_of(clip: Clip, first: int, stop: int) -> Clip:
     of_rows = {name: getattr(clip, name) for name in ("boxes", "scores", "classes", "ids", "flow")}
     return replace(
         clip,
+        is_indexed=False,
+        measure_flow=None,
         frames=clip.frames[frames],
         times=clip.times[frames],
         offsets=clip.offsets[first : stop + 1] - rows.start,

@@ -200,10 +200,9 @@ def cached_index(
 
 
 def _break_cycles(indexes: dict[object, Any]) -> None:
-    """Drops the cached results that refer back to an index, so that it is freed as soon as its clip is."""
+    """Lets each index be freed as soon as its clip is."""
     for index in indexes.values():
-        index.memo.clear()
-        vars(index).pop("graph", None)
+        index.release()
 
 
 def index_of(clip: Clip, zones: tuple[Zone, ...] = (), threads: int = 1) -> TrackletIndex:
