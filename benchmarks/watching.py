@@ -114,7 +114,7 @@ def _cases() -> dict[str, list[tuple[pst.Clip, Sequence[str]]]]:
             (clip, [text for text in OF_EVERY_CLIP if f"{text}." not in own]) for clip, own in labelled
         ],
         "CAVIAR, every fourth clip": [(clip, OF_A_LOBBY) for clip, _ in caviar.lobby()[::4]],
-        "MEVA, every twelfth clip": [(clip, of_meva) for clip in labelled_set("meva").clips[::12]],
+        "MEVA, every 120th clip": [(clip, of_meva) for clip in labelled_set("meva").clips[::120]],
     }
 
 
