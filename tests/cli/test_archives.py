@@ -39,7 +39,7 @@ def test_index_fails_if_it_can_keep_nothing(run, monkeypatch):
 
 
 def test_jobs_change_neither_hits_nor_warnings_nor_errors(run):
-    Path("flat.csv").write_text("frame,label,score,x1,y1,x2,y2,fps\n0,person,0.9,5,5,5,5,10\n")
+    Path("flat.csv").write_text("frame,label,score,x1,y1,x2,y2,video_fps\n0,person,0.9,5,5,5,5,10\n")
     Path("bad.csv").write_text("not,detections\n")
     command = "search", "two.csv", "bad.csv", "flat.csv", "one.csv", SENTENCE, "--json", "--to", "4.5"
     alone = run(*command)

@@ -20,6 +20,8 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_NEVER_RESTART = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+"""loky takes 300 MB of growth for a leak and restarts the worker, but Arrow keeps more than that after a large table."""
 _CONNECT_TIMEOUT = 15
 """Seconds allowed to reach a scheduler."""
 _POLL_INTERVAL = 5
@@ -187,7 +189,7 @@ class _Processes(Workers):
         from loky import BrokenProcessPool, ProcessPoolExecutor
 
         if lane not in self._pools:
-            limits = dict.fromkeys(_THREAD_VARIABLES, str(self.threads))
+            limits = dict.fromkeys(_THREAD_VARIABLES, str(self.threads)) | _NEVER_RESTART
             self._pools[lane] = ProcessPoolExecutor(
                 1, initializer=_exit_with_parent, initargs=(os.getpid(),), env=limits
             )
