@@ -70,6 +70,12 @@ class Track(Sequence[TrackPoint]):
         """The first of the points that are nearest to a time."""
         return self[int(abs(self._columns[1] - time).argmin())]
 
+    def abridged(self, time: float) -> "Track":
+        """Only the point that is nearest to a time, and the first point of each track id."""
+        ids = self.ids()
+        kept = sorted({int(abs(self._columns[1] - time).argmin()), *map(ids.index, set(ids))}) if ids else []
+        return Track(tuple(column[kept] for column in self._columns))
+
     def ids(self) -> list[int | None]:
         return list(self._columns[-1].tolist())
 

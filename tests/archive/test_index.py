@@ -164,6 +164,14 @@ def test_a_table_that_has_grown_is_extended_only_where_that_is_exact(old, new, i
     assert_same(grown, again)
 
 
+def test_a_row_that_was_half_written_leaves_no_trace(work):
+    whole = "frame,x1,y1,x2,y2,label\n" + "".join(f"{frame},10,20,50,120,person\n" for frame in range(20))
+    for text, labels in ((whole[: whole.rindex("son\n19")], ("per", "person")), (whole, ("person",))):
+        Path("a.csv").write_text(text)
+        assert pst.load("a.csv", fps=10).labels == labels
+    assert work.count("read") == 1
+
+
 def test_a_longer_table_whose_old_rows_were_edited_is_read_afresh():
     Path("a.csv").write_text(HEADER + rows(range(50)))
     pst.load("a.csv", fps=10)

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from boxes import clip_of, lift, thing
+from boxes import clip_from, clip_of, lift, rows_of, thing
 
 import pysentrack as pst
 from pysentrack.cli import printing
@@ -84,6 +84,14 @@ def test_a_range_of_time_keeps_the_clips_own_times(run):
     assert run("ask", "long.csv", "How many people are there?", "--from", "10", "--to", "0.5m").out == "0\n"
     status, _, err = run("search", "long.csv", SENTENCE, "--from", "1:00:00")
     assert (status, "not the time asked for" in err) == (1, True)
+
+
+def test_a_hits_line_is_the_same_without_its_whole_tracks(run):
+    rows = rows_of(*lift(300))
+    write_csv(clip_from(rows, ids=[frame // 25 + 10 * (label == "person") for frame, label, *_ in rows]), "ids.csv")
+    (hit,) = pst.search(pst.load("ids.csv"), SENTENCE)
+    assert "person #10 #11" in printing.in_brief(hit)
+    assert run("search", "ids.csv", SENTENCE).out == printing.in_brief(hit) + "\n"
 
 
 def test_one_who_enters_an_empty_range_is_seen_to_enter():

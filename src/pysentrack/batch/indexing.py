@@ -43,10 +43,11 @@ def index_all(collection: ClipCollection, loader: Loader, workers: Workers) -> I
 def _indexed(clip: Clip, threads: int) -> Indexed | InputError:
     meanings = load_lexicon().meanings
     nouns = (meanings[entry] for entry in meanings if entry.word == _USUAL_NOUN)
+    fields: list[str | Noun] = [*_USUAL_FIELDS, *(noun for noun in nouns if isinstance(noun, Noun))]
     try:
         with index_entries.demanding():
             index = index_of(clip, threads=threads)
-            for field in (*_USUAL_FIELDS, *(noun for noun in nouns if isinstance(noun, Noun))):
+            for field in fields:
                 index.column(field)
             _ = index.graph
     except InputError as error:

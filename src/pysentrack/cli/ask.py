@@ -84,6 +84,7 @@ def ask(
         times=times,
         jobs=jobs,
         scheduler=scheduler,
+        keeps_tracks=json,
     )
     if (answer := answer_with(searcher, collection, question, seconds, top)) is None:
         raise Exit(ERROR)

@@ -157,6 +157,7 @@ def search(
         jobs=jobs,
         scheduler=scheduler,
         keeps_clips=bool(mot or render or cut),
+        keeps_tracks=bool(json or files),
     )
     status = NO_MATCH
     # One file's hits come all at once, so its table can wait for its widest row.

@@ -5,8 +5,9 @@ twice more, alone and with the new ones, and the clip is extended only if all th
 """
 
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from pysentrack.formats.document import Document
 from pysentrack.formats.hints import Hints
 from pysentrack.system import warned
 from pysentrack.system.files import LARGEST, reading
-from pysentrack.system.stamps import checksum_of_start
+from pysentrack.system.stamps import Snapshot, checksum_of_start
 from pysentrack.validation import MOST_BOXES
 from pysentrack.vocabulary import normalise
 
@@ -36,8 +37,9 @@ class Grown(NamedTuple):
     """The size and SHA-256 of the bytes that the clip now stands for."""
 
 
-def extended(old: Clip, path: Path, size: int, digest: str, hints: Hints) -> Grown | None:
-    """The clip of a file that had this size and digest when `old` was read, or None if it must be read afresh."""
+def extended(old: Clip, path: Path, as_read: Snapshot, hints: Hints) -> Grown | None:
+    """The clip of a file that was `as_read` when it gave `old`, or None if it must be read afresh."""
+    size, digest = as_read
     with reading(path) as file:
         if (
             not size < path.stat().st_size <= LARGEST
@@ -103,13 +105,20 @@ def _joined(old: Clip, rest: Clip) -> Clip | None:
         return None
     frame = int(np.searchsorted(old.frames, rest.frames[0]))
     row = old.offsets[frame]
-    spellings = {*old.labels, *rest.labels}
+    # A label may have been only that of a last row which was cut short.
+    spellings = {
+        *compress(old.labels, np.bincount(old.classes[:row])),
+        *compress(rest.labels, np.bincount(rest.classes)),
+    }
     labels = sorted(spellings, key=lambda label: normalise(label) or label)
     if len({normalise(label) or label for label in labels}) < len(labels):
         return None
-    old_classes, new_classes = (np.array(list(map(labels.index, clip.labels)), np.int64) for clip in (old, rest))
+    class_of = {label: number for number, label in enumerate(labels)}
+    old_classes, new_classes = (
+        np.array([class_of.get(label, -1) for label in clip.labels], np.int64) for clip in (old, rest)
+    )
     cuts = dict.fromkeys(_OF_FRAMES, frame) | dict.fromkeys(_OF_ROWS, row)
-    arrays = {
+    arrays: dict[str, Any] = {
         name: np.concatenate([getattr(old, name)[:cut], getattr(rest, name)])
         for name, cut in cuts.items()
         if getattr(old, name) is not None

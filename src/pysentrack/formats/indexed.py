@@ -17,7 +17,7 @@ from pysentrack.formats.hints import Hints
 from pysentrack.system import index_entries, warned
 from pysentrack.system.files import digest_of
 from pysentrack.system.mapped import Stored
-from pysentrack.system.stamps import known_digest, remembered, size_of, stamps_of
+from pysentrack.system.stamps import Snapshot, known_digest, remembered, size_of, stamps_of
 
 Readers = Mapping[str, Callable[[str], Clip]]
 """For each video in a source, a function that takes the name to give its clip, and reads it."""
@@ -95,7 +95,7 @@ class IndexedSource:
         stored, name = index_entries.fetch(self._key_of("")), self._document.name
         if not stored or stored.facts["warnings"] != [] or len(state := stored.facts["state"]) != 2:
             return None
-        if not (grown := growth.extended(_clip_from(stored, name), self._document.path, *state, self._hints)):
+        if not (grown := growth.extended(_clip_from(stored, name), self._document.path, Snapshot(*state), self._hints)):
             return None
         self._store(self._key_of(""), _stored_form(grown.clip), name, [], [grown.size, grown.digest])
         self._store(self._key, Stored({}, {"videos": [""]}), name, [], [grown.size, grown.digest])

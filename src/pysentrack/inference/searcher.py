@@ -19,7 +19,7 @@ from pysentrack.inference.time_range import TimeRange
 from pysentrack.language import Reading
 from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
 from pysentrack.lexicon.zones import for_workers
-from pysentrack.match import Match
+from pysentrack.match import Match, Track
 from pysentrack.system.workers import WorkerCached, workers_for
 
 _MOST_LABELS = 20
@@ -74,6 +74,7 @@ class _Examiner:
     find: Finder
     times: TimeRange
     keeps_clips: bool
+    keeps_tracks: bool
 
     def __call__(self, clip: Clip, threads: int) -> _Examined:
         if outside := self.times.misses(checked_clip(clip)):
@@ -103,6 +104,7 @@ class _Examiner:
         if not matches and (lack := undetected_noun(queries[0])):
             warnings.append(f"{clip.name}: {lack}; {_labels_of(clip)}")
         matches = clip.stamped(sorted(matches, key=lambda match: (match.start, match.end)))
+        matches = matches if self.keeps_tracks else list(map(_abridged, matches))
         return _Attempt(SentenceHits(queries[0].reading, matches), warnings)
 
     def _refused(self, attempt: _Attempt, error: InputError, clip: Clip, sentence: str, threads: int) -> _Attempt:
@@ -138,6 +140,8 @@ class Searcher:
     scheduler: object = None
     keeps_clips: bool = False
     """Whether each of many clips is given back whole. Otherwise only its outline is, and its memory is freed."""
+    keeps_tracks: bool = True
+    """If not, a hit has only the points that one line about it needs, so that many hits take little memory."""
     _warnings: set[str] = field(default_factory=set)
 
     def each_clip(
@@ -178,6 +182,7 @@ class Searcher:
             find=self.find,
             times=self.times,
             keeps_clips=self.keeps_clips or is_one,
+            keeps_tracks=self.keeps_tracks,
         )
         with workers_for(self.jobs, self.scheduler, self.threads) as workers:
             if is_one and workers.is_local:
@@ -195,6 +200,14 @@ class Searcher:
         if not self.on_error:
             raise error
         self.on_error(error)
+
+
+def _abridged(match: Match) -> Match:
+    participants = (
+        replace(one, track=one.track.abridged(match.start or 0)) if isinstance(one.track, Track) else one
+        for one in match.participants
+    )
+    return replace(match, participants=tuple(participants))
 
 
 def _outline_of(clip: Clip) -> Clip:

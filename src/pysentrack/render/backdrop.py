@@ -45,8 +45,8 @@ def _video_frames(clip: Clip, video: Path, numbers: Sequence[int]) -> Iterator[F
     clip_times = dict(zip(clip.frames.tolist(), clip.times.tolist(), strict=True))
     wanted, time_scale = set(numbers), 1.0
     # The clip's last frame before each wanted one is read too, for its time.
-    earlier = clip.frames[np.maximum(np.searchsorted(clip.frames, numbers) - 1, 0)] if len(clip.frames) else []
-    needed = (np.union1d(numbers, earlier).astype(int) - clip.first_frame).tolist()
+    places = np.searchsorted(clip.frames, numbers)
+    needed = (np.union1d(numbers, clip.frames[places[places > 0] - 1]) - clip.first_frame).tolist()
     with closing(Seeker.of(video).frames_at([number for number in needed if number >= 0])) as frames:
         for frame in (raw._replace(number=raw.number + clip.first_frame) for raw in frames):
             # If the user overrode the frame rate, the clip's times are the video file's times scaled by a constant.

@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _NEVER_RESTART = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-"""loky takes 300 MB of growth for a leak and restarts the worker, but Arrow keeps more than that after a large table."""
+"""loky takes 300 MB of growth for a leak and restarts the worker, but Arrow keeps more after a large table."""
 _CONNECT_TIMEOUT = 15
 """Seconds allowed to reach a scheduler."""
 _POLL_INTERVAL = 5

@@ -46,10 +46,11 @@ class TrackletIndex(SampleIndex):
         origin = clip.times[:1].sum()
         self.frame_times = elapsed(clip, origin)
         linked = self._store.kept("tracklets", partial(_linked, clip, self.frame_times, links, options))
-        self.links = Links(*(linked[name] for name in Links._fields))
+        self.links: Links = Links(*(linked[name] for name in Links._fields))
         self.scores: Floats = linked["scores"]
         """The score of each row of the clip, relative to the detector's range."""
-        self.tracklets = tracklets = _tracklets_in(linked)
+        self.tracklets: Tracklets = _tracklets_in(linked)
+        tracklets = self.tracklets
         self._step_of_frame, self.step_times = steps_of(self.frame_times)
         """`frame_times` and `step_times` are both in seconds from the first frame."""
         self.zones = zones if len(clip.frames) else ()
@@ -173,7 +174,8 @@ def _linked(clip: Clip, frame_times: Floats, links: Links | None, options: _core
 
 def _tracklets_in(linked: Arrays) -> Tracklets:
     values: dict[str, Any] = {field.name: linked.get(field.name) for field in fields(Tracklets)}
-    return Tracklets(**values | {name: tuple(values[name].tolist()) for name in ("extent", "far_sides")})
+    values |= {name: tuple(values[name].tolist()) for name in ("extent", "far_sides")}
+    return Tracklets(**values)
 
 
 _INDEXES: WeakKeyDictionary[Clip, dict[object, Any]] = WeakKeyDictionary()

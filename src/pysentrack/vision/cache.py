@@ -61,6 +61,9 @@ def read(kind: str, key: str) -> dict[str, Any] | None:
     """The arrays stored under a key in the subfolder `kind`, or None if they are missing or corrupt."""
     try:
         with (path := root() / kind / f"{key}.npz").open("rb") as file, np.load(file) as stored:
+            # NumPy would parse a damaged array's header before its checksum is tested.
+            if stored.zip.testzip():
+                return None
             mark_used(path)
             return dict(stored)
     except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile):
