@@ -26,12 +26,12 @@ from pysentrack.loading import Loader
 from pysentrack.system.threads import thread_count
 from pysentrack.vision.carrying import DetectedFrame
 from pysentrack.vision.default_detector import DefaultDetector
-from pysentrack.vision.detect import USUAL_RATE, on_every_frame, sampled
+from pysentrack.vision.detect import USUAL_RATE, on_every_frame
 from pysentrack.vision.key_frames import KeyFrames
 from pysentrack.vision.motion import Camera
 from pysentrack.vision.onnx_detector import OnnxDetector
 from pysentrack.vision.preprocessing import SHORT_SIDE
-from pysentrack.vision.video import Frame, opencv_threads, read_frames, read_header
+from pysentrack.vision.video import Frame, opencv_threads, read_frames, read_header, sampled
 
 _LONGEST_KEY_GAP = 4.0
 """Seconds. Boxes are not carried further than this, so a watch that must slow down more leaves out frames."""
@@ -70,7 +70,7 @@ class FootageFeed:
         """The detections of a finished video, at whatever speed they take."""
         stated = read_header(path).fps
         stretch = stated / fps if fps else 1
-        with closing(read_frames(path, threads=self.threads)) as frames:
+        with closing(read_frames(path, threads=self.threads, rate=self.rate * stretch)) as frames:
             timed = (frame._replace(time=frame.time * stretch) for frame in sampled(frames, self.rate * stretch))
             yield from self._detected(timed, lambda: fps or stated)
 
@@ -134,7 +134,7 @@ class FootageFeed:
         return lambda frame: opened()(frame.picture)
 
     def _clip_of(self, finished: Sequence[DetectedFrame], fps: float) -> Clip:
-        views, per_frame, colours = zip(*finished, strict=True)
+        views, per_frame, colours, _ = zip(*finished, strict=True)
         frames, is_fixed = [view.frame for view in views], self._loader.hints.camera == "fixed"
         if self._on_frame:
             for frame in frames:
@@ -156,7 +156,7 @@ class FootageFeed:
         )
         poses = [
             self._camera.pose(view.image, view.scale, found.boxes, found.scores)
-            for view, found, _ in (() if is_fixed else finished)
+            for view, found, *_ in (() if is_fixed else finished)
         ]
         return replace(
             clip,

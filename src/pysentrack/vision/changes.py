@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from pysentrack.arrays import Flags, Floats
-from pysentrack.vision.motion import Grey
+from pysentrack.vision.motion import Grey, exposed_like
 from pysentrack.vision.video import Frame
 
 _IMAGE_SIDE = 640
@@ -40,9 +40,9 @@ class View(NamedTuple):
     def size(self) -> tuple[int, int]:
         return self.frame.picture.shape[1], self.frame.picture.shape[0]
 
-    def changes_from(self, other: "View") -> Flags:
-        """Which cells differ between two views."""
-        return np.asarray(cv2.absdiff(self.thumbnail, other.thumbnail) >= _VISIBLE_CHANGE)
+    def changes_from(self, other: "View", least: int = _VISIBLE_CHANGE) -> Flags:
+        """Which cells differ between two views by at least this many grey levels, apart from a change of exposure."""
+        return np.asarray(cv2.absdiff(exposed_like(self.thumbnail, other.thumbnail), other.thumbnail) >= least)
 
     def changed_shares(self, changes: Flags, boxes: Floats) -> Floats:
         """(N,) the fraction of each box's cells that are among `changes`."""
@@ -59,8 +59,10 @@ class View(NamedTuple):
         is_stray = np.bincount(blobs[changes], minlength=count) >= _LEAST_BLOB
         for x1, y1, x2, y2 in self._cells_of(boxes):
             is_stray[blobs[y1:y2, x1:x2]] = False
-        sides = np.maximum(stats[is_stray][:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]] - 2 * _BLOB_REACH, 1)
-        return Strays(is_stray[blobs], np.sqrt(sides.prod(axis=1)) * max(self.size) / max(changes.shape))
+        corners, sides = stats[is_stray, :2], stats[is_stray, 2:4]
+        extents = np.sqrt(np.maximum(sides - 2 * _BLOB_REACH, 1).prod(axis=1)) * max(self.size) / max(changes.shape)
+        is_cut = ((corners == 0) | (corners + sides == changes.shape[::-1])).any(axis=1)
+        return Strays(is_stray[blobs], np.where(is_cut, np.inf, extents))
 
     def _cells_of(self, boxes: Floats) -> Grey:
         """(N, 4) the boxes in cells. Each has at least one."""
@@ -73,7 +75,10 @@ class View(NamedTuple):
 class Strays(NamedTuple):
     cells: Flags
     extents: Floats
-    """For each blob, the square root of its bounding box's area, in the frame's pixels."""
+    """For each blob, the square root of its bounding box's area, in the frame's pixels.
+
+    It is infinite for a blob at the picture's edge, which may be the tip of something of any size.
+    """
 
 
 def _shrunk(image: Grey, longest: int) -> Grey:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from copy import copy
 from dataclasses import dataclass, field, replace
-from itertools import chain, groupby, pairwise
+from itertools import groupby
 
 import numpy as np
 
@@ -18,8 +18,9 @@ from pysentrack.vision.carrying import DetectedFrame
 from pysentrack.vision.changes import View
 from pysentrack.vision.chunks import chunk_of
 from pysentrack.vision.motion import Camera
+from pysentrack.vision.preprocessing import SHORT_SIDE
 from pysentrack.vision.seeking import Seeker
-from pysentrack.vision.video import Frame, damage_of, rate_of, read_header
+from pysentrack.vision.video import Frame, damage_of, rate_of, read_header, sampled
 
 Schedule = Callable[[Iterable[Frame]], Iterator[DetectedFrame]]
 """From a run of frames to the same frames with their detections, such as `KeyFrames.run`."""
@@ -43,7 +44,7 @@ def on_every_frame(
             or view.frame.time - last.view.frame.time >= _LONGEST_REUSE
             or view.changes_from(last.view).any()
         ):
-            last = DetectedFrame.of(view, detector(view.frame))
+            last = DetectedFrame.of(view, detector(view.frame), SHORT_SIDE)
         yield last._replace(view=view)
 
 
@@ -75,11 +76,14 @@ def detect_in_video(done: Pass, schedule: Schedule, rate: float, fps: float | No
         # The schedule starts afresh in each chunk, so that a worker that has only that chunk makes the same choices.
         for _, run in groupby(frames, chunk_of):
             done.chunk_starts.append((len(numbers), copy(done.camera)))
-            for view, detections, colours in schedule(run):
+            posed = None
+            for view, detections, colours, _ in schedule(run):
                 last = view.frame._replace(time=round(view.frame.time * fps / header.fps, 6)) if fps else view.frame
                 numbers.append(last.number)
                 times.append(last.time)
-                poses.append(done.camera.pose(view.image, view.scale, detections.boxes, detections.scores))
+                if posed is None or view.changes_from(posed).any():
+                    posed, pose = view, done.camera.pose(view.image, view.scale, detections.boxes, detections.scores)
+                poses.append(pose)
                 done.colours.append(colours)
                 per_frame.append(detections)
     boxes, scores, labels = validation.join(per_frame)
@@ -115,21 +119,10 @@ def sampled_frames(
     """
     header = read_header(seeker.video)
     stretch = header.fps / fps if fps else 1
-    frames = tracked(
-        seeker.frames_from(first, threads), f"Detecting in {seeker.video.name}", header.frames and header.frames - first
-    )
-    samples = (frame._replace(time=frame.time * stretch) for frame in sampled(frames, rate * stretch))
-    yield from _read_ahead(samples) if threads > 1 else samples
-
-
-def sampled(frames: Iterable[Frame], rate: float) -> Iterator[Frame]:
-    """Yields about `rate` frames a second: the nearest to each time when one is due, and always the last."""
-    due = 0.0
-    for frame, after in pairwise(chain(frames, [None])):
-        assert frame is not None
-        if after is None or (frame.time + after.time) / 2 > due:
-            yield frame
-            due = frame.time + 1 / rate
+    frames = sampled(seeker.frames_from(first, threads, rate * stretch), rate * stretch)
+    timed = (frame._replace(time=frame.time * stretch) for frame in frames)
+    total = header.frames and (header.frames - first) // max(round(header.fps / stretch / rate), 1)
+    yield from tracked(_read_ahead(timed) if threads > 1 else timed, f"Detecting in {seeker.video.name}", total)
 
 
 def _read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:

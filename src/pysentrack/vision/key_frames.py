@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pysentrack.arrays import Flags, Floats
-from pysentrack.validation import Detections, join
-from pysentrack.vision.carrying import CHANGED, SURE, Bridge, DetectedFrame, areas, overlaps
+from pysentrack.validation import Detections
+from pysentrack.vision.carrying import CHANGED, SURE, Bridge, DetectedFrame, areas
 from pysentrack.vision.changes import Strays, View
 from pysentrack.vision.preprocessing import SHORT_SIDE, default_size
 from pysentrack.vision.video import Frame
@@ -22,11 +22,13 @@ _LEAST_EXTENT = 40
 """Pixels of the detector's input. It often misses a thing whose box has less than the square of this for its area."""
 _LIKELY = 0.5
 """The score from which a box accounts for the change around it."""
-_SHORTEST_SPLIT = 0.35
-"""The shortest span that gets a detection within it, as a fraction of the gap."""
+_STARK = 24
+"""Grey levels out of 255. A fainter change with no box, as from a shadow or the codec, is not worth a detection."""
+_SPLITS = ((0.7, SHORT_SIDE), (0.35, 320))
+"""A span of at least this fraction of the gap may get a detection within it, at up to this size. It bounds the cost."""
 _LONGEST_REUSE = 3
 """Gaps for which a key frame's boxes are reused while the picture changes only slightly."""
-_SURVEY = 10
+_SURVEY = 15
 """Gaps after which the detector looks at full size again, for small things that nothing has pointed to."""
 _SIZE_MEMORY = 2
 """Gaps for which a small thing keeps the size up, since it may be hidden for a moment."""
@@ -36,8 +38,6 @@ _MUTE = 10
 
 class _Key(NamedTuple):
     found: DetectedFrame
-    sides: Floats
-    """(N,) the size at which each box was detected."""
     source: View
     """The view that the detector ran on. It is an earlier one if the boxes were reused."""
 
@@ -53,7 +53,7 @@ class KeyFrames:
     from its last look at full size. `gap` may be changed at any time, as by a caller that is falling behind a camera.
 
     >>> key_frames = KeyFrames(default_detector.DefaultDetector(threads=2))
-    >>> for view, detections, colours in key_frames.run(sampled(frames, 10)):
+    >>> for view, detections, *_ in key_frames.run(sampled(frames, 10)):
     ...     print(view.frame.time, detections.labels)
     ...     key_frames.gap = 2.0 if is_behind() else 1.0
     """
@@ -76,7 +76,7 @@ class KeyFrames:
         """Takes the next frame, and returns the frames that are now finished. Usually there are none."""
         view = View.of(frame)
         if self._key is None:
-            self._key = self._detected(view, SHORT_SIDE, None)
+            self._key = _Key(self._detected(view, SHORT_SIDE, None), view)
             return [self._key.found]
         self._waiting.append(view)
         # The allowance keeps a frame that is due from being passed over for the rounding of its time.
@@ -87,14 +87,17 @@ class KeyFrames:
         if self._key is None or not self._waiting:
             return []
         first, (*views, view), self._waiting = self._key, self._waiting, []
-        self._key = self._next_key(first, view)
-        return [*self._between(first, views, self._key), self._key.found]
+        self._key = self._next_key(first, views, view)
+        return [*self._between(first.found, views, self._key.found), self._key.found]
 
-    def _next_key(self, previous: _Key, view: View) -> _Key:
+    def _next_key(self, previous: _Key, views: Sequence[View], view: View) -> _Key:
+        """The key frame at `view`, which has the previous one's boxes if nothing has moved in it or in `views`."""
         time, detections = view.frame.time, previous.found.detections
         changes = view.changes_from(previous.source)
-        is_moving = (detections.scores >= SURE) & (view.changed_shares(changes, detections.boxes) >= CHANGED)
-        strays = self._strays(view, changes, detections)
+        all_changes = np.logical_or.reduce([changes, *(other.changes_from(previous.source) for other in views)])
+        is_moving = (detections.scores >= SURE) & (view.changed_shares(all_changes, detections.boxes) >= CHANGED)
+        stark = view.changes_from(previous.source, _STARK)
+        strays = self._strays(view, stark, detections)
         is_stale = time - previous.source.frame.time >= _LONGEST_REUSE * self.gap and changes.any()
         last_survey = self._last_used[SHORT_SIDE]
         wants_survey = time - last_survey >= _SURVEY * self.gap
@@ -106,48 +109,47 @@ class KeyFrames:
         self._last_needed[_side_for(np.sqrt(areas(detections.boxes[is_moving])), view)] = time
         remembered = (side for side, then in self._last_needed.items() if time - then <= _SIZE_MEMORY * self.gap)
         side = SHORT_SIDE if wants_survey else max(*remembered, _side_for(strays.extents, view))
-        key = self._detected(view, side, previous)
-        self._mute(strays, changes, key.found)
-        return key
+        is_still = view.changed_shares(changes, detections.boxes) < CHANGED
+        found = self._detected(view, side, previous.found.keeping(is_still))
+        self._mute(strays, stark, found)
+        return _Key(found, view)
 
-    def _between(self, first: _Key, views: Sequence[View], last: _Key) -> list[DetectedFrame]:
+    def _between(self, first: DetectedFrame, views: Sequence[View], last: DetectedFrame) -> list[DetectedFrame]:
         """The frames between two key frames, with further detections where those two are not enough."""
         if not views:
             return []
-        bridge = Bridge(first.found, views, last.found)
-        frames, ends = bridge.frames(), (first.found.view, last.found.view)
-        if ends[1].frame.time - ends[0].frame.time < _SHORTEST_SPLIT * self.gap:
+        bridge, span = Bridge(first, views, last), last.view.frame.time - first.view.frame.time
+        frames, largest = bridge.frames(), next((side for least, side in _SPLITS if span >= least * self.gap), 0)
+        if not largest:
             return frames
-        side = int(min(first.sides.min(initial=SHORT_SIDE), last.sides.min(initial=SHORT_SIDE)))
-        if bridge.is_disputed:
-            index = len(views) // 2
-            middle = self._detected(views[index], side, first)
+        # Tiny things come and go from one detection to the next, so another detection would not settle them.
+        disputed, renamed = (
+            extents[extents >= _least_extent(largest, first.view)]
+            for extents in (np.sqrt(areas(bridge.disputed)), np.sqrt(areas(bridge.renamed)))
+        )
+        if len(disputed) or len(renamed):
+            # Labels are surest at the size for which the detector was trained.
+            index, side = len(views) // 2, largest if len(renamed) else _side_for(disputed, first.view)
+            middle = self._detected(views[index], side, frames[index])
         else:
             # What differs from both ends was not there at either, so neither end can have a box for it.
-            changes = [view.changes_from(ends[0]) & view.changes_from(ends[1]) for view in views]
+            changes = [view.changes_from(first.view, _STARK) & view.changes_from(last.view, _STARK) for view in views]
             strays = [self._strays(one.view, own, one.detections) for one, own in zip(frames, changes, strict=True)]
-            index = int(np.argmax([own.extents.max(initial=0) for own in strays]))
-            if not len(strays[index].extents):
+            index = int(np.argmax([own.cells.sum() for own in strays]))
+            if not len(strays[index].extents) or (side := _side_for(strays[index].extents, first.view)) > largest:
                 return frames
-            middle = self._detected(views[index], _side_for(strays[index].extents, views[index]), first)
-            self._mute(strays[index], changes[index], middle.found)
-        before, after = views[:index], views[index + 1 :]
-        return [*self._between(first, before, middle), middle.found, *self._between(middle, after, last)]
+            middle = self._detected(views[index], side, frames[index])
+            self._mute(strays[index], changes[index], middle)
+        return [*self._between(first, views[:index], middle), middle, *self._between(middle, views[index + 1 :], last)]
 
-    def _detected(self, view: View, side: int, earlier: _Key | None) -> _Key:
-        """Runs the detector. Things of an earlier key that are too small for this size stay, if they look the same."""
-        detections = self._detector(view.frame, side)
-        sides = np.full(len(detections.scores), float(side))
+    def _detected(self, view: View, side: int, known: DetectedFrame | None) -> DetectedFrame:
+        """Runs the detector. Of the boxes that are `known` to be there, it keeps those too small for this size."""
         self._last_used[side] = max(self._last_used[side], view.frame.time)
-        if earlier:
-            old = earlier.found.detections
-            is_small = np.sqrt(areas(old.boxes)) < _least_extent(side, view)
-            is_still = view.changed_shares(view.changes_from(earlier.source), old.boxes) < CHANGED
-            held = (earlier.sides > side) & is_small & is_still
-            fresh = overlaps(detections.boxes, old.boxes[held]).max(axis=1, initial=0) < 0.5
-            detections = join([_taken(detections, fresh), _taken(old, held)])
-            sides = np.append(sides[fresh], earlier.sides[held])
-        return _Key(DetectedFrame.of(view, detections), sides, view)
+        found = DetectedFrame.of(view, self._detector(view.frame, side), side)
+        if known is None:
+            return found
+        is_small = np.sqrt(areas(known.detections.boxes)) < _least_extent(side, view)
+        return found.joined(known.keeping(is_small & (known.sides > side)))
 
     def _strays(self, view: View, changes: Flags, detections: Detections) -> Strays:
         """The changes that are neither muted nor accounted for by a box."""
@@ -170,7 +172,3 @@ def _side_for(extents: Floats, view: View) -> int:
 def _least_extent(side: int, view: View) -> float:
     """`_LEAST_EXTENT` in the frame's pixels, when the detector runs at this size."""
     return _LEAST_EXTENT * max(view.size) / max(default_size(view.size, side))
-
-
-def _taken(detections: Detections, chosen: Flags) -> Detections:
-    return Detections(detections.boxes[chosen], detections.scores[chosen], detections.labels[chosen])

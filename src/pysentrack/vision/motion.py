@@ -11,8 +11,12 @@ from pysentrack.vision.video import Picture
 
 Grey = NDArray[Any]
 
+FEW_STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03)
+"""When Lucas-Kanade stops: after 10 steps, or one of under 0.03 pixels. A point that takes longer is lost anyway."""
 _FLOW_SIDES = (320, 400)
 """Pixels. Flow is computed at half size, with the longer side clamped to this range and never enlarged."""
+_LARGEST_GAIN = 1.4
+"""A greater change of brightness is one of lighting, in which the detector may see other things."""
 _FOREGROUND_SCORE = 0.5
 """Boxes with at least this score are masked out when the camera's motion is estimated."""
 _LEAST_CORNERS = 12
@@ -30,6 +34,13 @@ def grey(picture: Picture, longest: float) -> tuple[Grey, float]:
     scale = min(longest / max(picture.shape[:2]), 1)
     size = [max(round(side * scale), 2) for side in picture.shape[1::-1]]
     return cv2.resize(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), size, interpolation=cv2.INTER_AREA), scale
+
+
+def exposed_like(image: Grey, other: Grey) -> Grey:
+    """The image, scaled to the brightness of another of the same scene. A camera's exposure shifts as people pass."""
+    step = max(image.shape) // 32 + 1
+    ratios = np.sort((other[::step, ::step] + 1.0) / (image[::step, ::step] + 1.0), axis=None)
+    return cv2.convertScaleAbs(image, alpha=min(max(ratios[len(ratios) // 2], 1 / _LARGEST_GAIN), _LARGEST_GAIN))
 
 
 def mean_flow(picture: Picture, neighbour: Picture, boxes: Floats) -> Floats:
@@ -70,28 +81,29 @@ class Camera:
 
     def pose(self, image: Grey, scale: float, boxes: Floats, scores: Floats) -> Floats:
         """The next frame's zoom, x and y, as in `Clip.camera`, from a copy of it that is shrunk by `scale`."""
-        if (step := self._step(image)) is not None:
+        background = np.full_like(image, 255)
+        foreground = np.nan_to_num(boxes[scores >= _FOREGROUND_SCORE]) * scale
+        for x1, y1, x2, y2 in np.add(foreground, (-4, -4, 4, 4)).clip(0, max(image.shape)).astype(int):
+            background[y1:y2, x1:x2] = 0
+        if (step := self._step(image, background)) is not None:
             zoom, shift = step
             edges = np.array([[0, 0], image.shape[::-1]])
             if np.abs((zoom - 1) * edges + shift).max() < _STEADY:
                 return self._pose
             self._pose = np.append(self._pose[0] * zoom, self._pose[0] * shift / scale + self._pose[1:])
-        background, foreground = np.full_like(image, 255), np.nan_to_num(boxes[scores >= _FOREGROUND_SCORE]) * scale
-        for x1, y1, x2, y2 in np.add(foreground, (-4, -4, 4, 4)).clip(0, max(image.shape)).astype(int):
-            background[y1:y2, x1:x2] = 0
         self._key, self._corners = image, cv2.goodFeaturesToTrack(image, 400, 0.003, 12, mask=background)
         return self._pose
 
-    def _step(self, image: Grey) -> tuple[float, Floats] | None:
+    def _step(self, image: Grey, background: Grey) -> tuple[float, Floats] | None:
         """The zoom and shift from this image to the key frame, if corners all over the picture agree on one."""
         if self._key is None or self._corners is None or len(self._corners) < _LEAST_CORNERS:
             return None
-        few = self._corners.reshape(-1, 2)[:: len(self._corners) // _QUICK_CORNERS + 1].copy()
-        moved, is_tracked, _ = cv2.calcOpticalFlowPyrLK(self._key, image, few, np.empty(0), maxLevel=0)
-        if np.mean((np.abs(moved - few).max(axis=1) < _STEADY / 3) & (is_tracked.ravel() > 0)) > 2 / 3:
+        image, corners = exposed_like(image, self._key), self._corners.reshape(-1, 2)
+        clear = corners[background[corners[:, 1].astype(int), corners[:, 0].astype(int)] > 0]
+        now, then = _tracked(self._key, image, clear[:: len(clear) // _QUICK_CORNERS + 1], levels=0)
+        if len(now) >= _LEAST_CORNERS and np.median(np.abs(now - then).max(axis=1)) < _STEADY / 2:
             return 1.0, np.zeros(2)
-        moved, is_tracked, _ = cv2.calcOpticalFlowPyrLK(self._key, image, self._corners, np.empty(0), maxLevel=4)
-        now, then = (points.reshape(-1, 2)[is_tracked.ravel() > 0] for points in (moved, self._corners))
+        now, then = _tracked(self._key, image, corners, levels=4)
         if len(now) < _LEAST_CORNERS:
             return None
         is_inlier = cv2.estimateAffinePartial2D(now, then, ransacReprojThreshold=1)[1].ravel() > 0
@@ -102,3 +114,13 @@ class Camera:
         centred = now - now.mean(axis=0)
         zoom = float(np.sum(centred * (then - then.mean(axis=0))) / np.sum(centred**2))
         return (zoom, then.mean(axis=0) - zoom * now.mean(axis=0)) if 0.5 < zoom < 2 else None
+
+
+def _tracked(key: Grey, image: Grey, corners: Grey, levels: int) -> tuple[Grey, Grey]:
+    """Where the key frame's corners are in the image, and where they were. Those that are lost are left out."""
+    if not len(corners):
+        return corners, corners
+    moved, is_tracked, _ = cv2.calcOpticalFlowPyrLK(
+        key, image, corners.copy(), np.empty(0), winSize=(16, 16), maxLevel=levels, criteria=FEW_STEPS
+    )
+    return moved[is_tracked.ravel() > 0], corners[is_tracked.ravel() > 0]

@@ -63,10 +63,10 @@ class Seeker:
         if self._marks and self.video.is_file():
             cache.write("bookmarks", cache.key([self.video]), {"table": self.table()})
 
-    def frames_from(self, first: int, threads: int | None = None) -> Generator[Frame, None, None]:
-        """Yields every frame from the number `first` on."""
+    def frames_from(self, first: int, threads: int | None = None, rate: float = np.inf) -> Generator[Frame, None, None]:
+        """Yields every frame from the number `first` on. From the very start, `rate` is as in `read_frames`."""
         is_file = self.video.is_file()
-        with closing(self._from_bookmark(self._mark_before(first), threads)) as frames:
+        with closing(self._from_bookmark(self._mark_before(first), threads, np.inf if first else rate)) as frames:
             for frame in frames:
                 if (
                     is_file
@@ -95,7 +95,7 @@ class Seeker:
         place = bisect_right(self._marks, number, key=lambda mark: mark.number)
         return self._marks[place - 1] if place else None
 
-    def _from_bookmark(self, mark: Bookmark | None, threads: int | None) -> Generator[Frame, None, None]:
+    def _from_bookmark(self, mark: Bookmark | None, threads: int | None, rate: float) -> Generator[Frame, None, None]:
         """Every frame from a bookmark on or, if it cannot be found, from the start."""
         if mark:
             for run_up in _RUN_UPS:
@@ -106,7 +106,7 @@ class Seeker:
                             yield frame._replace(number=frame.number + skipped, lost=frame.lost + lost)
                         return
             self._can_seek = False
-        yield from read_frames(self.video, threads=threads)
+        yield from read_frames(self.video, threads=threads, rate=rate)
 
 
 def _marked_frame(frames: Iterator[Frame], mark: Bookmark) -> Frame | None:

@@ -2,8 +2,9 @@
 
 import math
 import os
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -23,6 +24,8 @@ _USUAL_FPS = 25.0
 """The frame rate assumed for a folder of images, or for a video whose header gives none."""
 _DAMAGED_PACKETS = 250
 """The number of consecutive failed reads after which a video is taken to have ended."""
+_JITTER = 0.25
+"""The fraction by which the interval between frames may differ from the header's, and still count as regular."""
 _NOTICEABLE_LOSS = 0.5
 """Seconds of undecodable frames from which a video is reported as damaged."""
 
@@ -58,18 +61,28 @@ def read_header(path: PathLike) -> Header:
     return header
 
 
-def read_frames(path: PathLike, *, threads: int | None = None) -> Generator[Frame, None, None]:
+def read_frames(path: PathLike, *, threads: int | None = None, rate: float = math.inf) -> Generator[Frame, None, None]:
     """Yields every frame in order. Raises InputError if none can be decoded.
 
     It never seeks, since seeking relies on the header. A folder's images are timed at `_USUAL_FPS`, which the caller
-    must correct.
+    must correct. Given a `rate`, it may leave out frames that `sampled` would not choose, which saves converting them.
     """
-    return _images(Path(path)) if Path(path).is_dir() else _decoded(Path(path), threads or cv2.getNumberOfCPUs())
+    return _images(Path(path)) if Path(path).is_dir() else _decoded(Path(path), threads or cv2.getNumberOfCPUs(), rate)
+
+
+def sampled(frames: Iterable[Frame], rate: float) -> Iterator[Frame]:
+    """Yields about `rate` frames a second: the nearest to each time when one is due, and always the last."""
+    due = 0.0
+    for frame, after in pairwise(chain(frames, [None])):
+        assert frame is not None
+        if after is None or (frame.time + after.time) / 2 > due:
+            yield frame
+            due = frame.time + 1 / rate
 
 
 def read_frames_near(path: Path, time: float, *, threads: int | None = None) -> Generator[Frame, None, None]:
     """Yields the first frame, and then all from about `time` on, numbered as if none were skipped. See `seeking.py`."""
-    return _decoded(path, threads or cv2.getNumberOfCPUs(), time)
+    return _decoded(path, threads or cv2.getNumberOfCPUs(), math.inf, time)
 
 
 def rate_of(header: Header, first: float, last: Frame) -> float:
@@ -93,51 +106,58 @@ def _images(folder: Path) -> Generator[Frame, None, None]:
         yield Frame(number, number / _USUAL_FPS, cast(Picture, picture))
 
 
-def _decoded(path: Path, threads: int, skip_to: float = 0) -> Generator[Frame, None, None]:
+def _decoded(path: Path, threads: int, rate: float, skip_to: float = 0) -> Generator[Frame, None, None]:
     capture = _open(path, threads)
-    number, lost, size, is_stamped = 0, 0, None, True
+    number, lost, size, is_stamped = -1, 0, None, True
     try:
         header, stretch, container = _header(capture), stretch_of(capture), read_container(path)
         time, origin, step = container.delay, 0.0, 1 / header.fps
         # OpenCV rotates by the display matrix's first row only, so a mirrored video needs the other axis flipped.
         mirror_axis = int(_is_on_its_side(capture))
-        for picture, failures in _pictures(capture):
+        due, previous, is_regular = 0.0, 0.0, header.frames is not None
+        for number, failures in enumerate(_grabs(capture)):
             stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
             lost += failures if number else 0
-            if size is None:
-                origin, size = (
-                    stamp - time,
-                    (round(picture.shape[1] * stretch[0]), round(picture.shape[0] * stretch[1])),
-                )
+            if not number:
+                origin = stamp - time
             elif stamp - origin > time:
                 time, step = stamp - origin, stamp - origin - time
             else:
                 # Timestamps are missing or have restarted, so carry on at the last interval between frames.
                 time += step
                 origin, is_stamped = stamp - time, False
+            # This follows the choices of `sampled`, which are known a frame late. A picture is gone once the next is
+            # read, so it is passed over only if the next is sure to come before it is due.
+            if number and (previous + round(time, 6)) / 2 > due:
+                due = previous + 1 / rate
+            previous, is_regular = round(time, 6), is_regular and abs(step * header.fps - 1) < _JITTER
+            if is_regular and time + step * (0.5 + _JITTER) < due and number + header.fps < (header.frames or 0):
+                continue
+            is_converted, picture = capture.retrieve()
+            if not is_converted:
+                raise _undecodable(path)
+            size = size or (round(picture.shape[1] * stretch[0]), round(picture.shape[0] * stretch[1]))
             shown = cv2.flip(picture, mirror_axis) if container.is_mirrored else picture
             shown = shown if picture.shape[1::-1] == size else cv2.resize(shown, size)
             yield Frame(number, round(time, 6), cast(Picture, shown), lost, is_stamped)
             if not number and skip_to > time:
                 capture.set(cv2.CAP_PROP_POS_MSEC, 1000 * (skip_to - time))
-            number += 1
     finally:
         capture.release()
-    if not number:
+    if number < 0:
         raise _undecodable(path)
 
 
 def stored_size(path: Path) -> tuple[int, int]:
     """The width and height of frames as a decoder gives them: rotated, but not corrected for non-square pixels."""
     if path.is_dir():
-        picture = next(_images(path)).picture
+        picture: NDArray[Any] = next(_images(path)).picture
     else:
         capture = _open(path, 1)
-        first = next(_pictures(capture), None)
+        is_read, picture = capture.retrieve() if next(_grabs(capture), None) is not None else (False, np.empty(0))
         capture.release()
-        if first is None:
+        if not is_read:
             raise _undecodable(path)
-        picture = first[0]
     return picture.shape[1], picture.shape[0]
 
 
@@ -215,14 +235,13 @@ def _is_on_its_side(capture: cv2.VideoCapture) -> bool:
     return bool(capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180)
 
 
-def _pictures(capture: cv2.VideoCapture) -> Iterator[tuple[Picture, int]]:
-    """Yields each picture with the number of failed reads just before it.
+def _grabs(capture: cv2.VideoCapture) -> Iterator[int]:
+    """Decodes each frame, ready for `retrieve`, and yields the number of failed reads just before it.
 
     OpenCV reports a damaged packet in the same way as the end of the video, so failed reads are retried.
     """
     failures = 0
     while failures < _DAMAGED_PACKETS:
-        decoded, picture = capture.read()
-        if decoded:
-            yield cast(Picture, picture), failures
+        if decoded := capture.grab():
+            yield failures
         failures = 0 if decoded else failures + 1
