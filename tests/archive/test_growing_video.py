@@ -21,8 +21,8 @@ def decoded(monkeypatch):
     monkeypatch.setattr(
         default_detector, "DefaultDetector", lambda _: lambda frame, _: unpack(videos.blocks(frame.picture), "")
     )
-    pictures, real = [], video._pictures
-    monkeypatch.setattr(video, "_pictures", lambda capture: (pictures.append(1) or one for one in real(capture)))
+    pictures, real = [], video._grabs
+    monkeypatch.setattr(video, "_grabs", lambda capture: (pictures.append(1) or one for one in real(capture)))
     return pictures
 
 
