@@ -34,7 +34,7 @@ def test_a_failure_names_its_word(sentence, word, reason):
 
 
 def test_confidence_is_graded_on_both_sides_of_a_half():
-    clips = (clip_of(thing("person", (0, 100, 600), (2, 100 + 2 * speed, 600))) for speed in (100, 180, 240, 300, 500))
+    clips = (clip_of(thing("person", (0, 100, 600), (2, 100 + 2 * speed, 600))) for speed in (100, 160, 205, 300, 500))
     confidences = [pst.track(clip, "A person ran").confidence for clip in clips]
     assert confidences == sorted(set(confidences))
     assert confidences[2] < 0.5 < confidences[3]
@@ -44,8 +44,8 @@ def test_the_nearest_miss_is_of_the_likeliest_candidate():
     slow, brisk = (thing("person", (0, 100, y), (2, 100 + 2 * speed, y)) for y, speed in ((250, 100), (600, 200)))
     match = pst.track(clip_of(slow, brisk), "A person ran")
     assert {one.box[3] for one in match.participants[0].track} == {600}
-    # 200 pixels a second is 1.18 of its own heights, and a run is 1.5.
-    assert "78% of the way" in match.reason
+    # 200 pixels a second is 1.18 of its own heights, and a run is 1.3.
+    assert "90% of the way" in match.reason
 
 
 @pytest.mark.parametrize("name", ["everyday", "paper"])

@@ -30,6 +30,7 @@ def test_a_match_has_the_documented_fields():
         "words",
         "reason",
         "reading",
+        "unchecked",
     ]
     assert (found["holds"], found["reason"]) == (True, None)
     assert (found["start"], found["end"]) == pytest.approx((2, 3), abs=0.25)

@@ -59,7 +59,7 @@ def test_someone_who_leaves_is_not_someone_who_then_enters_there(pause, fps, ins
     clip = clip_with_truth(leaving, entering, fps=fps)
     clip = replace(clip, boxes=clip.boxes.clip(0, 1280))
     assert things_of_tracklets(clip) == [[0], [1]]
-    assert not pst.search(clip, "A person exited and then entered")
+    assert not any(pst.search(clip, "A person exited and then entered", partial=True))
     assert pst.search(clip, "A person exited and then another person entered")
 
 
