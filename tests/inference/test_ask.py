@@ -101,3 +101,57 @@ def test_a_match_draws_itself_after_its_clip_is_gone(sentence):
     picture = cv2.imdecode(np.frombuffer(pickle.loads(pickle.dumps(hit))._repr_png_(), np.uint8), cv2.IMREAD_COLOR)
     has_a_patient = (picture == (255, 148, 72)).all(axis=2).any()
     assert (picture.shape[1], has_a_patient) == (1000, sentence == UP)
+
+
+def standing(*things):
+    """A clip of boxes that keep still. Each is a label, a score, a column, and its first and last second."""
+    rows = [
+        (frame, label, score, (x, 100, x + 60, 280))
+        for frame in range(200)
+        for label, score, x, start, end in things
+        if start <= frame / 10 < end
+    ]
+    return pst.Clip.from_rows(*zip(*rows, strict=True), fps=10, size=(1280, 480))
+
+
+def test_a_faint_box_that_does_nothing_is_not_counted():
+    clip = standing(("person", 0.95, 100, 0, 20), ("person", 0.5, 400, 0, 20), ("person", 0.22, 700, 0, 20))
+    assert [pst.ask(clip, f"How many people{verb}?").value for verb in ("", " stayed", " waited")] == [2, 2, 2]
+    assert pst.ask(standing(("person", 0.95, 100, 0, 20), ("cup", 0.22, 700, 0, 20)), "How many cups?").value == 1
+
+
+def test_how_many_at_once_is_the_peak_of_any_clip():
+    stays = [(100, 0, 6), (400, 2, 8), (700, 3, 12), (1000, 10, 20)]
+    busy, quiet = standing(*(("person", 0.9, *stay) for stay in stays)), standing(("person", 0.9, 100, 0, 20))
+    assert pst.ask(busy, "How many people?").value == 4
+    assert [pst.ask(clips, "How many people at once?").value for clips in (busy, quiet, [quiet, busy])] == [3, 1, 3]
+    with pytest.raises(pst.InputError, match="leave out the interval"):
+        pst.ask(busy, "How many people at once?", per="5s")
+
+
+def test_a_stay_is_found_once_and_for_the_time_asked():
+    clip = standing(("person", 0.9, 100, 0, 15), ("dog", 0.9, 180, 0, 15))
+    assert len(pst.search(clip, "A dog stayed near a person for 2 s")) == 1
+    assert [bool(pst.search(clip, f"A person loitered for {time} s")) for time in (10, 18)] == [True, False]
+
+
+def test_things_on_a_crowded_shelf_are_not_held():
+    def held(columns):
+        cups = [(x, y) for x in columns for y in (150, 165, 180)]
+        rows = [(frame, "person", 0.9, (100, 100, 160, 280)) for frame in range(40)]
+        rows += [
+            (frame, "cup", 0.8, (x, y, x + 14, y + 14)) for frame in range(40) for x, y in cups[: len(columns) ** 2]
+        ]
+        clip = pst.Clip.from_rows(*zip(*rows, strict=True), fps=10, size=(640, 480))
+        return [bool(pst.search(clip, sentence)) for sentence in ("A person held a cup", "A person with a cup")]
+
+    assert (held([120]), held([75, 90, 105, 120, 135, 150, 165])) == ([True, True], [False, False])
+
+
+@pytest.mark.parametrize(("pace", "walks"), [(140, True), (450, False)])
+def test_a_runner_does_not_walk_in(pace, walks):
+    lefts = [(frame, pace * (frame - 10) / 10 - 50) for frame in range(10, 40)]
+    rows = [(frame, "person", 0.9, (max(left, 0), 100, left + 60, 280)) for frame, left in lefts]
+    rows += [(frame, "chair", 0.9, (600, 400, 660, 460)) for frame in range(40)]
+    clip = pst.Clip.from_rows(*zip(*rows, strict=True), fps=10, size=(1400, 480))
+    assert [pst.ask(clip, f"How many people {verb} in?").value for verb in ("came", "walked")] == [1, walks]

@@ -14,6 +14,23 @@ from pysentrack.language.function_words import FUNCTION_WORDS
 from pysentrack.language.quantities import QUANTITY_WORDS
 
 UNDERSTOOD = {
+    "a person ran out of the room": "a person ran, while the person exited",
+    "a person ran into the room": "a person ran, while the person entered",
+    "a person ran into a dog": "a person collided with a dog",
+    "someone walked into the room": "someone entered at a walk",
+    "a bike moving left": "a bicycle moved leftwards",
+    "a bag left alone": "someone abandoned a bag",
+    "a bag left on the floor": 'someone left a bag (not checked: "on the floor")',
+    "a person with a bag left": "a person [with a bag] left",
+    "a bag with nobody near it": "an unattended bag",
+    "a queue of more than 3 people": "a group of at least 4 people",
+    "a dog was never near a person": "a dog is never near a person",
+    "someone loitered for 10 s": "someone kept to one spot for at least 10 s",
+    "the second person entered": 'a person entered (not checked: "the second")',
+    "When did the first person enter?": "when: a person entered",
+    "someone entered in the first minute": 'someone entered (not checked: "in the first minute")',
+    "How much time did the dog spend running?": "how long: a dog ran",
+    "only one person entered": "exactly 1 person entered",
     "someone came in": "someone entered",
     "a shopper grabbed an item": "a person picked up an object",
     "the dog left the frame": "a dog left",

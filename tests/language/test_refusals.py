@@ -32,6 +32,12 @@ from pysentrack.errors import UnknownWordError
         ("A person almost fell", "leaving it out would change the meaning"),
         ("Every dog ran", "what holds of all cannot be searched for"),
         ("The ego vehicle stopped", "is not an object in the picture"),
+        ("Where did the person go?", "asks for a place"),
+        ("What happened?", "`pysentrack describe`"),
+        ("How fast was the car going?", "asks for a speed"),
+        ("How long did people stay on average?", "needs arithmetic"),
+        ("What is the maximum number of people?", '"How many people at once?"'),
+        ("The dog was out of view", "speaks of what is not there"),
         ("It ran", '"it" refers to nothing'),
     ],
 )

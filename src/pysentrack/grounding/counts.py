@@ -104,6 +104,15 @@ class Census:
             for one, (start, end) in zip(counted, self._seconds(counted).tolist(), strict=True)
         ]
 
+    def fullest(self) -> list[Match]:
+        """A hit of each object that is counted when the most are at once, for long enough not to be a flicker."""
+        window = _TOGETHER_STEPS * self._is_brief
+        for least in range(int(self.tally.counts(window)[1].max(initial=0)), 0, -1):
+            for counted in self.tally.stretches(Bounds(least), window, 1 if window else FLICKER_STEPS):
+                hits = self._matches_of(set(counted.rows[:least]))
+                return [hits[row][1] for row in counted.rows[:least]]
+        return []
+
     def _matches_of(self, rows: set[int]) -> dict[int, tuple[int, Match]]:
         """For some rows of the tally, the counted participant's index and the row's own match."""
         by_source, matches = defaultdict(list), dict[int, tuple[int, Match]]()

@@ -11,10 +11,11 @@ from pysentrack.grounding.query import Trial, nouns_of
 from pysentrack.language import Reading
 from pysentrack.lexicon import Lexicon
 from pysentrack.predicates.automaton import Automaton, Condition, NamedPattern, Repeat, automaton_of, bridged
-from pysentrack.predicates.formula import Formula, bound, conjuncts, load
+from pysentrack.predicates.formula import Formula, bound, conjuncts, folded, load
 from pysentrack.predicates.program import margin_for
 from pysentrack.tracklets import Noun
 
+_PLAINLY_SEEN = ("plainly seen", "adjective", 1)
 STATE_STEPS = 5
 """How long a state such as "is near" must last, and how long it may lapse."""
 
@@ -213,7 +214,9 @@ def automaton_for(reading: Reading, lexicon: Lexicon, head: int) -> Automaton:
     """Returns a verb's automaton. For any other head, builds one in which the head's condition holds for a while."""
     word = reading.words[head]
     if isinstance(noun := lexicon.meanings[word.entry], Noun):
-        return _lasting(Condition(load(noun)), "seen")
+        # With no action to bear it out, a faint box is more likely a false one.
+        plain = [lexicon.formulas(entry)[0] for entry in lexicon.entries if entry.sense == _PLAINLY_SEEN]
+        return _lasting(Condition(folded("min", [load(noun), *plain])), "seen")
     pattern = lexicon.meaning(word.entry, word.amount).pattern
     return _lasting(pattern, "holds") if isinstance(pattern, Condition) else pattern
 

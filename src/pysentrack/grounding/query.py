@@ -10,6 +10,7 @@ from pysentrack.errors import InputError, UncheckedWordsError
 from pysentrack.grounding.omissions import checkable
 from pysentrack.grounding.sight import sighted
 from pysentrack.language import Count, Reading, read
+from pysentrack.language.thesaurus import kinds_of
 from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
 from pysentrack.lexicon.regime import PAPER
 from pysentrack.tracklets import Noun, SampleIndex
@@ -106,6 +107,8 @@ def _unchecked_error(reading: Reading, causes: list[str]) -> UncheckedWordsError
     message = (
         f"{words} cannot be checked; give --partial (partial=True in Python) to accept possible hits without {them}"
     )
+    if any(one.noun and "@place" in kinds_of(one.noun) for one in reading.omissions):
+        causes = [*causes, "To check a place, give a zone of that name (--zone, or zones= in Python)"]
     return UncheckedWordsError(". ".join([message, *causes]), reading.unchecked)
 
 

@@ -150,7 +150,13 @@ def answer_with(
         for reading, matches in found:
             per = per or reading.interval
             kind = _kind_of(reading, per)
-            hits += [(len(spans), match) for match in matches]
+            own = [(len(spans), match) for match in matches]
+            if not _asks_for_peak(reading, question):
+                hits += own
+            elif per:
+                raise InputError('"at once" has one answer for all the time searched; leave out the interval')
+            else:
+                hits = max(hits, own, key=len)
             spans.append((clip.name, (float(clip.times[0]), float(clip.times[-1])) if len(clip.times) else None))
             unchecked += [*reading.unchecked, *(word for match in matches for word in match.unchecked)]
     if kind is None:
@@ -171,10 +177,19 @@ def _kind_of(reading: Reading, per: float | None) -> Question:
     return reading.question or ("how many" if per or reading.interval else "whether")
 
 
+def _asks_for_peak(reading: Reading, question: str) -> bool:
+    """Whether it is like "How many people at once?", which has no number of its own."""
+    counted = count_of(reading)
+    is_at_once = counted is not None and counted[1] == Count(Bounds(2), 0)
+    return reading.question == "how many" and is_at_once and not _OF_OCCASIONS.search(question)
+
+
 def _matches(queries: Sequence[Query], min_confidence: float) -> list[Match]:
     """Every hit or, where the question is about objects, the first hit of each object that its first noun names."""
     first, choices = queries[0], [choice for query in queries for choice in query.choices]
     is_of_objects = first.reading.question in ("who", "how many") and not _OF_OCCASIONS.search(first.sentence)
+    if _asks_for_peak(first.reading, first.sentence) and first.lexicon.regime is not PAPER:
+        return Census(choices, min_confidence).fullest()
     # "How many groups" has its own count, and the paper's regime has only one hit to a clip.
     if not is_of_objects or first.lexicon.regime is PAPER or any(count_of(choice.reading) for choice in choices):
         return every_hit(queries, min_confidence)

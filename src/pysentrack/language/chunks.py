@@ -14,6 +14,7 @@ _COMPOUND_COST = 5  # for a noun that describes another, as in "delivery van"
 _PARTICIPLE_COST = 3  # for a verb that describes the noun after it, as in "a moving car"
 _ODD_COST = 6  # for bad agreement, and for other English that is forgiven
 _MISTAKEN_VERB_COST = 15  # for a compound that looks like a subject and its verb, as in "man waves"
+_STAYS_GAIN = 1  # so that "stayed near" has one reading, and each stay is found once
 _ASPECT_GAIN = 3  # so that "stopped running" is not "stopped, running"
 
 _VERBS = ("V_ALONE", "V_OBJECT", "V_SPLIT")
@@ -203,7 +204,8 @@ def _verb_groups(choices: Choices, start: int, *, may_be_gapped: bool) -> Iterat
         for run in [run for (end, _), run in runs.items() if end == position]:
             seen = {token.terminal for token in run}
             if ("BE" in seen or seen - {"ADV", ""} == {"NOT"}) and "ASPECT" not in seen and run[-1].terminal:
-                yield _chunk("BE" if _is_finite(run) else "BE_ING", _words(run))
+                gain = _STAYS_GAIN * any(token.role == "stays" for token in run)
+                yield _chunk("BE" if _is_finite(run) else "BE_ING", _words(run), -gain)
             for token in choices[position]:
                 if token.terminal in _VERBS:
                     yield from _verb_group(run, token, may_be_gapped=may_be_gapped)

@@ -9,6 +9,7 @@ DEFINITE = _listed("the, the same, this, that, these, those")
 FIRST = "the first"
 THE_OTHER = _listed("the other, the second")
 ANOTHER = (*_listed("another, other, others, the others, a second, a third, a different, else"), *THE_OTHER)
+ORDINALS = (FIRST, *_listed("the second, a second, a third"))
 THEY = _listed("they, them")
 POSSESSIVES = _listed("his, her, its, their, my, our, your")
 
@@ -29,6 +30,7 @@ FUNCTION_WORDS: dict[tuple[str, str], tuple[str, ...]] = {
     ("BE", ""): _listed("is, was, are, were, be, been, s, is seen, was seen, are seen, were seen, be seen"),
     ("BE", "gets"): _listed("get, gets, got"),
     ("BE", "stays"): _listed("stay, stays, stayed, remain, remains, remained"),
+    ("BE", "spends"): _listed("spend, spends, spent"),
     ("BE", "being"): _listed("being, getting, staying, remaining"),
     ("NOT", ""): _listed("not, never, neither"),
     ("NOT", "finite"): _listed("failed to, fails to, fail to"),
@@ -101,7 +103,7 @@ STAND_INS = {
 PEOPLE = frozenset(_listed("person, someone, somebody, man, woman, child, boy, girl, pedestrian, people"))
 """Nouns that are "he" or "she", and never "it"."""
 
-PARTICLES = frozenset(_listed("up, down, off, out, over, away, back, aside, behind, around, along, unattended"))
+PARTICLES = frozenset(_listed("up, down, off, out, over, away, back, aside, behind, around, along, unattended, alone"))
 """Particles that can be separated from their verb by its object, as in "picked the bag up"."""
 
 LIGHT_VERBS = frozenset(_listed("make, take, do, perform, execute, complete"))

@@ -5,10 +5,11 @@ from dataclasses import replace
 from pysentrack.errors import InputError
 from pysentrack.language import nouns
 from pysentrack.language.draft import Draft, Event, Mention, MisparseError
+from pysentrack.language.function_words import FIRST, ORDINALS, PEOPLE
 from pysentrack.language.government import Node, governed, governor
 from pysentrack.language.messages import quoted
 from pysentrack.language.thesaurus import is_listed
-from pysentrack.language.tokens import Part, Sense
+from pysentrack.language.tokens import Part, Sense, Token
 
 _AMONG = ("in", "inside", "into", "through", "out of")
 _MOTIONS = ("adverb", "motion preposition")
@@ -31,6 +32,8 @@ class Host:
         }
         if (first.count or first.peers) and nouns.is_pair(first):
             self.tags.add("@pair")
+        elif nouns.is_pair(first):
+            self.tags.add("@plural")
         self.tags.add("@noun" if self.is_noun else "@verb" if self.event.verb else "@state")
 
 
@@ -202,6 +205,8 @@ def _fuse(draft: Draft, event: Event, part: Part, arguments: tuple[Mention, ...]
     fused = draft.glossary.rewrite("@fused", f"{event.verb} & {part.entry.word}")
     if fused and len(arguments) == 1:
         verb.entry = fused.parts[0].entry
+        for manner in fused.parts[1:]:
+            draft.add_fact(manner.entry, arguments, event, word)
     elif part.entry.category == "verb" and event.verb in ("moved", part.entry.word) and not event.duration:
         verb.entry, verb.arguments = part.entry, arguments
     else:
@@ -235,9 +240,27 @@ def link_owner(draft: Draft, phrase: Node) -> None:
 
 
 def link_determiner(draft: Draft, word: Node) -> None:
-    """Whose something is cannot be seen, so "her" is unchecked."""
-    if word.token.role == "possessive":
+    """Whose something is cannot be seen, so "her" is unchecked. So is "the second", unless it follows a first."""
+    if word.token.role == "possessive" or (word.token.text in ORDINALS and _is_a_rank(draft, word)):
         draft.omit(word, "other", Host(draft, word, word).first)
+
+
+def _is_a_rank(draft: Draft, word: Node) -> bool:
+    """Whether an ordinal ranks the clip's objects, and does not tell two of the sentence's nouns apart."""
+    *_, root = word.ancestors()
+    if word.token.text == FIRST and any(opener.token.role == "when" for opener in root.all("OPENER")):
+        # The answer to "when" is the first time.
+        return False
+    own = Host(draft, word, word).first.node
+    others = [leaf.token for leaf in root.leaves() if leaf.label == "N" and leaf is not own]
+    return own is not None and not any(
+        "N_ONE" in (other.terminal, own.token.terminal) or _kind_of(other) == _kind_of(own.token) for other in others
+    )
+
+
+def _kind_of(noun: Token) -> str:
+    word = noun.entry.word if noun.entry else noun.lemma
+    return "person" if word in PEOPLE else word
 
 
 def check_agent(draft: Draft, phrase: Node) -> None:

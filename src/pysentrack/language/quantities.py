@@ -32,7 +32,6 @@ _NUMBERS |= {
 }
 _NUMBERS |= {"a dozen": 12, "a hundred": 100, "one hundred": 100, "a couple of": 2, "a pair of": 2, "a few": 2}
 _NUMBERS |= {"several": 2, "multiple": 2, "both": 2, "both of": 2, "pair of": 2, "couple of": 2, "few": 2}
-_NUMBERS |= {"a line of": 2, "a row of": 2, "a queue of": 2, "a convoy of": 2}
 _NUMBERS |= {"a": 1, "an": 1, "half a": 0.5, "half an": 0.5, "a half": 0.5}
 _DIGITS = re.compile(r"[0-9]{1,9}(?:,[0-9]{3})*(?:\.[0-9]+)?")
 _BEFORE = _table({
@@ -67,10 +66,11 @@ _UNITS = {
     for spelling in spellings.split(", ")
 }
 _GROUPS = _table({"group": "group, groups, crowd, crowds, herd, flock, pack, cluster, gang, bunch, swarm"})
+_LINES = ("line", "row", "queue", "convoy")  # groups only before "of", since each has another sense
 _EVERY = ("per", "every", "each")
 _FROM = _table({"from": "of, from, to, away from"})
 
-QUANTITY_WORDS = frozenset(" ".join((*_NUMBERS, *_BEFORE, *_AFTER, *_UNITS, *_GROUPS, "per")).split())
+QUANTITY_WORDS = frozenset(" ".join((*_NUMBERS, *_BEFORE, *_AFTER, *_UNITS, *_GROUPS, *_LINES, "per")).split())
 
 
 class _Quantity(NamedTuple):
@@ -102,12 +102,24 @@ def quantity_tokens(text: Sentence, choices: Choices, glossary: Glossary) -> Ite
     for start, piece in enumerate(text.pieces):
         if piece.text == "no":
             yield Token("COUNT", "no", start, start + 1, bounds=Bounds(0, 0))
-        elif piece.text in _GROUPS:
+        elif piece.text in _GROUPS or (piece.text in _LINES and text.word(start + 1) == "of"):
             yield from _group(text, start, glossary)
+        elif piece.text in ("in", "during", "within") and (end := _end_of_period(text, start + 1)):
+            yield _token("TIME", text, start, end)
         elif piece.text in _EVERY and (unit := text.phrase_at(start + 1, _UNITS)) and unit[0][0] == "time":
             yield _token("TIME", text, start, unit[1], "interval", Bounds(unit[0][1]))
         elif quantity := _quantity(text, start):
             yield from _measures(text, start, quantity, choices, glossary)
+
+
+def _end_of_period(text: Sentence, start: int) -> int | None:
+    """Where "the first minute" or "the last 20 seconds" ends, if that comes next. It is a time, and not a place."""
+    if text.word(start) != "the" or text.word(start + 1) not in ("first", "last"):
+        return None
+    if (unit := text.phrase_at(start + 2, _UNITS)) and unit[0][0] == "time":
+        return unit[1]
+    quantity = _quantity(text, start + 2)
+    return quantity.end if quantity and quantity.dimension == "time" else None
 
 
 def _measures(text: Sentence, start: int, quantity: _Quantity, choices: Choices, glossary: Glossary) -> Iterator[Token]:

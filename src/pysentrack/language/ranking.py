@@ -13,6 +13,7 @@ _MOST_STEPS = 1200  # partial sequences
 _PLACE_AS_SUBJECT_COST = 25  # so that "pedestrian crossing" at the start is someone who crosses
 _BARE_PASSIVE_COST = 8  # for "a bag abandoned", which has neither "was" nor "by"
 _TRAILING_ADJECTIVE_COST = 6  # for "a bag unattended"
+_ODD_LEAVING_COST = 12  # so that neither "a bike moving left" nor "a bag left by the door" goes out of the picture
 _FRAGMENT_COST = 6  # for having no verb, so that the last word of "a child in red waves" is no noun
 _AGREEMENT_COST = 4  # for "a dog bark"
 _SYNONYM_AGREEMENT_COST = 12  # the same for a synonym, so that "a car at the street corner" does not corner
@@ -79,7 +80,11 @@ class Ranking:
 
     def _is_doubtful(self, terminals: tuple[str, ...], last: Token, token: Token) -> bool:
         """Whether a step is so unusual that an idiom such as "left unattended" should be looked for first."""
-        is_unusual = _is_trailing_adjective(last, token) or _is_bare_passive(last, token)
+        is_unusual = (
+            _is_trailing_adjective(last, token)
+            or _is_bare_passive(last, token)
+            or _leaving_cost(terminals, last, token) > 0
+        )
         return is_unusual and not self._is_open and "AUX" not in terminals
 
     def _note(self, tokens: tuple[Token, ...], stuck: Stuck) -> None:
@@ -136,6 +141,7 @@ class Ranking:
                     self._dead_paths.append(Obstacle(position, frozenset(["JOIN"])))
                     continue
                 dearer = cost + token.cost + (_step_cost(last, token) if token.terminal else 0)
+                dearer += _leaving_cost(terminals, last, token)
                 estimate = dearer + least(token.end, token.terminal or last.terminal)
                 taken = (*tokens, token) if token.terminal else tokens
                 heapq.heappush(queue, (estimate, (*picks, pick), dearer, token.end, left, taken))
@@ -150,6 +156,15 @@ def _is_trailing_adjective(last: Token, token: Token) -> bool:
 def _is_bare_passive(last: Token, token: Token) -> bool:
     is_participle = last.terminal == "V_ALONE_ING" and last.form == "passive" and len(last.words) == 1
     return is_participle and token.terminal != "BY"
+
+
+def _leaving_cost(terminals: tuple[str, ...], last: Token, token: Token) -> int:
+    """After the first noun, "left" may be a direction or what was done to a bag, rather than going out."""
+    if token.text != "left" or len(token.words) != 1 or terminals.count("NOMINAL") != 1:
+        return 0
+    if "bag" in last.kinds and token.form == "passive":
+        return -_BARE_PASSIVE_COST
+    return _ODD_LEAVING_COST * (token.terminal == "V_ALONE" and (last.form == "ing" or "bag" in last.kinds))
 
 
 def _step_cost(last: Token, token: Token) -> int:

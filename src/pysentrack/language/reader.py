@@ -13,6 +13,7 @@ from pysentrack.language.glossary import Glossary, glossary_of
 from pysentrack.language.government import build
 from pysentrack.language.interpretation import interpret
 from pysentrack.language.lookup import english_tokens, lexicon_tokens
+from pysentrack.language.questions import require_answerable
 from pysentrack.language.ranking import Ranking
 from pysentrack.language.reading import Reading
 from pysentrack.language.spelling import corrected
@@ -37,6 +38,7 @@ def read(sentence: str, entries: Sequence[Entry]) -> list[Reading]:
 @lru_cache(maxsize=1024)
 def _read(sentence: str, entries: tuple[Entry, ...]) -> tuple[Reading, ...]:
     text, glossary = _text(sentence), glossary_of(entries)
+    require_answerable(text)
     # The lexicon's own words come first, so no synonym or idiom can change a sentence that is made of them.
     plain = lexicon_tokens(text, glossary)
     if len({index for own in plain for token in own for index in range(token.start, token.end)}) == len(plain):

@@ -151,6 +151,8 @@ def _introduced(noun: str, adjectives: list[str], count: "Count | None", *, is_a
         number = "no" if count.bounds.most == 0 else _range(count.bounds)
         ending = "es" if noun.endswith(("s", "x", "ch", "sh")) else "s"
         plural = noun.removeprefix("some") if number == "no" else _PLURALS.get(noun, noun + ending)
+        if number in ("exactly 1", "at least 1", "at most 1"):
+            plural = noun.replace("someone", "person").removeprefix("some")
         timing = "" if count.within is None else f" within {count.within:g} s" if count.within else " at once"
         group = "a group of " if count.is_group else ""
         return f"{group}{' '.join([number, *adjectives, plural])}{'' if group or number == 'no' else timing}"

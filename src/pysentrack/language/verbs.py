@@ -15,6 +15,7 @@ KEEPS = Bounds(2)  # seconds for which "keeps running" must last
 # carrying a bag)".
 _INANIMATE_ACTOR = 8
 _ASPECTS: dict[str, Literal["start", "end"]] = {"start": "start", "end": "end"}
+_GOES_INTO = ("run into", "drive into")
 _WEARS = ("wear", "wore", "dress in", "have", "have on", "have _ on", "sport")
 
 
@@ -79,6 +80,9 @@ def link_verb_phrase(draft: Draft, phrase: Node) -> None:
     event.is_ongoing = (
         verb is None or verb.token.form == "ing" or any(word.token.role == "being" for word in phrase.children)
     )
+    if any(word.token.text == "never" for word in phrase.all("NOT")):
+        # "Was never near" denies the whole stay, and "was not near" only a part of it.
+        event.is_ongoing = False
     if phrase.parent.label == "RELATIVE" and not event.is_ongoing:
         event.timings = ("ever",)
     if verb is None:
@@ -165,6 +169,9 @@ def _check(draft: Draft, phrase: Node, verb: Node, subject: Mention) -> None:
     text, rest = verb.token.text, verb.token.rest
     if rest and [particle.token.text for particle in phrase.all("PRT")] != [rest]:
         raise MisparseError(f"{quoted(text)} lacks its {quoted(rest)}; write {quoted(f'{text} {rest}')}")
+    places = [noun for noun in governed(phrase) if "@place" in noun.token.kinds or nouns.viewpoint(noun)]
+    if places and verb.token.lemma in _GOES_INTO:
+        raise MisparseError(f'{quoted(text)} a place is no collision; write "entered"')
     if phrase.parent and phrase.parent.label != "S" and subject.entry and subject.entry.word not in PEOPLE:
         # In "a car passed a bus followed by a van", it is more likely the car that is followed.
         draft.oddness += _INANIMATE_ACTOR * (
