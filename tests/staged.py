@@ -213,13 +213,13 @@ scene(
 )
 scene(
     "there and back in depth",
-    "A person moved",
-    f"{MISHAPS}; A person waited; A person loitered",
+    "A person moved; A person moved on foot; A person moved at a walk; A person is plainly seen",
+    f"{MISHAPS}; A person waited; A person loitered; A person loitered for 20 s",
     body("person", (0, 1, 9), (17, 1, 32), (34, 1, 9)),
 )
 scene(
     "pacing",
-    "A person loitered; A person is loitering",
+    "A person loitered; A person is loitering; A person kept to one spot",
     f"A person waited; {MISHAPS}; A person appeared",
     along("person", lambda time: (abs(time % 8 - 4) - 2, 12), 40),
 )
