@@ -11,9 +11,15 @@ NATIVE := $(filter-out cpp/tests/%,$(CPP)) $(wildcard src/pysentrack/*.pyx src/p
 # The tests that run on other versions of Python and of the dependencies. To choose others: make test-floors SAMPLE=tests
 SAMPLE ?= $(addprefix tests/,cli formats lexicon inference)
 
-.PHONY: demo test test-cpp test-package test-newest test-floors check-floors lint format benchmarks
+.PHONY: demo serve test test-cpp test-package test-newest test-floors check-floors lint format benchmarks
 
 demo: .venv/built
+	"$(BIN)/pysentrack" demo
+
+serve: .venv/built .venv/with-web demo/detections.mp4
+	"$(BIN)/pysentrack" serve demo
+
+demo/detections.mp4: | .venv/built
 	"$(BIN)/pysentrack" demo
 
 test: .venv/built .venv/with-test
@@ -61,7 +67,7 @@ benchmarks: .venv/with-benchmarks
 	$(PIP) --no-build-isolation --editable .
 	touch $@
 
-.venv/with-test .venv/with-lint: .venv/with-%: pyproject.toml | .venv/built
+.venv/with-test .venv/with-lint .venv/with-web: .venv/with-%: pyproject.toml | .venv/built
 	$(PIP) --no-build-isolation --editable ".[$*]"
 	touch $@
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -48,3 +49,18 @@ def data():
     if not DATA.is_dir():
         pytest.skip("no real footage here; set PYSENTRACK_DATA to its folder")
     return DATA
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium."""
+    from selenium import webdriver
+
+    if not (driver := shutil.which("chromedriver")):
+        pytest.skip("no chromedriver here; install Chromium and its driver")
+    options = webdriver.ChromeOptions()
+    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--disable-background-networking"):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
+        yield chrome

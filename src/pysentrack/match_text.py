@@ -16,6 +16,7 @@ ROLE_COLOURS: dict[Role, tuple[int, int, int]] = {
     "goal": (48, 214, 204),
     "referent": (104, 204, 64),
 }
+ROLE_CSS_COLOURS = {role: "#" + bytes(colour).hex() for role, colour in ROLE_COLOURS.items()}
 
 
 def percent(confidence: float) -> str:

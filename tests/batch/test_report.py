@@ -1,28 +1,12 @@
 """The report, in headless Chromium."""
 
-import shutil
-
-import pytest
 from boxes import clip_of, lift
-from selenium import webdriver
 from selenium.webdriver.support.select import Select
 
 import pysentrack as pst
 from pysentrack.formats import write_csv
 
 MARKUP = "<img src=x onerror=document.title='ran'><script>document.title='ran'<\\script>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (driver := shutil.which("chromedriver")):
-        pytest.skip("no chromedriver here; install Chromium and its driver")
-    options = webdriver.ChromeOptions()
-    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--disable-background-networking"):
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
-        yield chrome
 
 
 def column(browser, number):

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from corridor import corridor
 
 import pysentrack as pst
 
@@ -90,18 +91,6 @@ def test_a_verb_that_fails_its_own_examples_is_named(tmp_path):
 def test_a_bad_example_is_refused(extra, cause):
     with pytest.raises(pst.InputError, match=cause):
         pst.learn([(yard(0)[0], "A person hopped", True, *extra)], WORDS, keep="everyday")
-
-
-def corridor(seed):
-    """People hurry along in turn: the even ones across the picture, and the odd ones down it."""
-    random, parts = np.random.default_rng(seed), []
-    for number in range(8):
-        way = np.arange(25) * random.uniform(19, 26)
-        x, feet = (100 + way, np.full(25, 400)) if number % 2 == 0 else (np.full(25, 600), 150 + way)
-        parts.append(np.column_stack([100 * number + np.arange(25), x - 15, feet - 90, x + 15, feet]))
-    rows = np.vstack(parts)
-    boxes = rows[:, 1:] + random.normal(0, 0.5, (len(rows), 4))
-    return pst.Clip.from_rows(rows[:, 0], ["person"] * len(rows), np.ones(len(rows)), boxes, fps=FPS, size=(900, 900))
 
 
 def test_corrections_that_are_only_no_narrow_a_built_in_verb(tmp_path):

@@ -13,7 +13,7 @@ import msgspec
 
 from pysentrack.batch.outcomes import Figures, Finding, Outcome
 from pysentrack.errors import InputError
-from pysentrack.match_text import ROLE_COLOURS
+from pysentrack.match_text import ROLE_CSS_COLOURS
 from pysentrack.system.outputs import Kind, replacing
 from pysentrack.system.progress import tracked
 
@@ -96,7 +96,7 @@ def write_report(path: Path, title: str, about: str, entries: Sequence[ReportRow
         weakest=sorted(words, key=lambda pair: (pair[1]["accuracy"], -pair[1]["pairs"]))[:_WEAKEST],
         rows=rows,
         pictures=pictures,
-        colours={role: "#" + bytes(colour).hex() for role, colour in ROLE_COLOURS.items()},
+        colours=ROLE_CSS_COLOURS,
     )
     with replacing(path, REPORT) as scratch, scratch.open("wb") as file:
         file.writelines(piece.encode("utf-8", "replace") for piece in page)

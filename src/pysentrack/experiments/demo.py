@@ -12,11 +12,14 @@ from pysentrack.render import DRAWING
 from pysentrack.render.backdrop import Backdrop
 from pysentrack.render.output import draw
 from pysentrack.render.picture import Picture, save
+from pysentrack.render.video_writer import filming
 from pysentrack.simulation import Footage, Noise, Painter, Script, detect
 from pysentrack.system.outputs import make_folder, require_writable
 from pysentrack.vision.video import Frame
 
 DETECTIONS = "detections.csv"
+FOOTAGE = "detections.mp4"
+"""The scene with nothing drawn on it. It has the name of the detections, so that `serve` shows it behind them."""
 SIDES = ("left", "right")
 _NOISE = Noise(misses=0.1, fleeting_ghosts=3, lasting_ghosts=1)
 
@@ -25,7 +28,7 @@ def run_demo(folder: Path, threads: int | None) -> tuple[list[Match], list[Path]
     """Writes the demo's picture, videos and detections. Returns the two matches and the paths written."""
     make_folder(folder)
     require_writable(folder / DETECTIONS, writers.DETECTIONS)
-    for name in ("demo.png", *(f"{side}.webm" for side in SIDES)):
+    for name in ("demo.png", FOOTAGE, *(f"{side}.webm" for side in SIDES)):
         require_writable(folder / name, DRAWING)
     footage = _footage()
     clip, painter = detect(footage, _NOISE, seed=0, colour=True), Painter(footage)
@@ -44,8 +47,11 @@ def run_demo(folder: Path, threads: int | None) -> tuple[list[Match], list[Path]
     )
     match_videos = {folder / f"{side}.webm": match for side, match in zip(SIDES, matches, strict=True)}
     draw(clip, match_videos, backdrop, whole=True)
+    with filming(folder / FOOTAGE, footage.fps, DRAWING) as show:
+        for frame in frames(range(len(footage.times))):
+            show(frame.picture, frame.time)
     write_csv(clip, folder / DETECTIONS)
-    return matches, [folder / "demo.png", *match_videos, folder / DETECTIONS]
+    return matches, [folder / "demo.png", *match_videos, folder / FOOTAGE, folder / DETECTIONS]
 
 
 def _footage() -> Footage:

@@ -3,16 +3,41 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from rich.progress import Progress, ProgressColumn
 
 Item = TypeVar("Item")
+Listener = Callable[[str, int, int | None], None]
+"""Takes what is being done, the number of items so far, and their total. It may raise an error to stop the work."""
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    """Tells `listener` of this thread's progress, in place of showing bars."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
 
 
 def tracked(items: Iterable[Item], description: str, total: int | None) -> Iterator[Item]:
     """Yields the items, with a bar that shows how many of `total` have been taken."""
+    # The listener is looked up now, since another thread may be the one to take the items.
+    return _tracked(items, description, total, _listener.get())
+
+
+def _tracked(items: Iterable[Item], description: str, total: int | None, listener: Listener | None) -> Iterator[Item]:
+    if listener:
+        for done, item in enumerate(items):
+            listener(description, done, total)
+            yield item
+        return
     if not _is_interactive():
         yield from items
         return

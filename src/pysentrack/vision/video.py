@@ -82,7 +82,7 @@ def sampled(frames: Iterable[Frame], rate: float) -> Iterator[Frame]:
 
 def read_frames_near(path: Path, time: float, *, threads: int | None = None) -> Generator[Frame, None, None]:
     """Yields the first frame, and then all from about `time` on, numbered as if none were skipped. See `seeking.py`."""
-    return _decoded(path, threads or cv2.getNumberOfCPUs(), math.inf, time)
+    return _images(path, time) if path.is_dir() else _decoded(path, threads or cv2.getNumberOfCPUs(), math.inf, time)
 
 
 def rate_of(header: Header, first: float, last: Frame) -> float:
@@ -91,11 +91,13 @@ def rate_of(header: Header, first: float, last: Frame) -> float:
     return header.fps if abs(last.number - elapsed * header.fps) <= 1 else last.number / elapsed
 
 
-def _images(folder: Path) -> Generator[Frame, None, None]:
+def _images(folder: Path, skip_to: float = 0) -> Generator[Frame, None, None]:
     files, size = images_in(folder), None
     if not files:
         raise InputError(f"the folder {folder} holds no images and no labels; give one clip")
     for number, file in enumerate(files):
+        if 0 < number < skip_to * _USUAL_FPS:
+            continue
         content = np.frombuffer(read_bytes(file), np.uint8)
         with _silenced():
             picture = cv2.imdecode(content, cv2.IMREAD_COLOR) if len(content) else None

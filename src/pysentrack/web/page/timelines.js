@@ -1,0 +1,52 @@
+// A timeline for each clip, with its hits. A click plays the hit there, or else the clip from that time.
+import { byId, folder } from "./api.js";
+import { add } from "./shared/draw.js";
+
+const LENGTH = 1000; // A timeline's width in its own units.
+const LEAST_WIDTH = 3; // Of a hit, in those units.
+
+const lanes = new Map();
+let onPick, current;
+
+export const whenPicked = (action) => (onPick = action);
+
+const xOf = ({ span: [first, last] }, time) => (LENGTH * (time - first)) / Math.max(last - first, 1e-9);
+
+function addLane(clip) {
+  const row = add(byId("timelines"), "div", { class: "lane" }), name = add(row, "button", { title: clip.name }, clip.name);
+  const svg = add(row, "svg", { viewBox: `0 0 ${LENGTH} 1`, preserveAspectRatio: "none", "aria-hidden": true });
+  const [unsure, sure] = ["unsure", "sure"].map((kind) => add(svg, "path", { class: kind }));
+  const now = add(svg, "line", { class: "now", y2: 1 }), count = add(row, "span", { class: "muted number" });
+  const lane = { row, sure, unsure, now, count, hits: [] };
+  name.onclick = () => onPick(clip, clip.span[0]);
+  svg.onclick = (event) => {
+    const { left, width } = svg.getBoundingClientRect(), x = (LENGTH * (event.clientX - left)) / width;
+    const hit = lane.hits.findLast(({ start, end }) => xOf(clip, start) - LEAST_WIDTH <= x && x <= xOf(clip, end) + LEAST_WIDTH);
+    onPick(clip, clip.span[0] + (x / LENGTH) * (clip.span[1] - clip.span[0]), hit);
+  };
+  lanes.set(clip.name, lane);
+  return lane;
+}
+
+export function showTimelines(search) {
+  const hitsOf = Map.groupBy(search.hits.filter((hit) => hit.start !== null), (hit) => hit.clip.name);
+  for (const clip of folder.clips) {
+    const lane = lanes.get(clip.name) ?? addLane(clip), hits = hitsOf.get(clip.name) ?? [];
+    const count = search.areMisses ? 0 : hits.length, isFinished = search.finished.has(clip.name);
+    lane.count.textContent = isFinished ? count.toLocaleString() : count ? `${count}+` : "";
+    if (hits.length === lane.hits.length && hits[0] === lane.hits[0]) continue;
+    const bar = ({ start, end }) => `M${xOf(clip, start)} 0h${Math.max(xOf(clip, end) - xOf(clip, start), LEAST_WIDTH)}v1H${xOf(clip, start)}z`;
+    lane.hits = hits;
+    lane.sure.setAttribute("d", hits.filter((hit) => hit.verdict === "holds").map(bar).join(""));
+    lane.unsure.setAttribute("d", hits.filter((hit) => hit.verdict !== "holds").map(bar).join(""));
+  }
+}
+
+export function showPlayhead(clip, time) {
+  const lane = lanes.get(clip.name) ?? addLane(clip);
+  if (lane !== current) {
+    current?.row.removeAttribute("aria-current");
+    (current = lane).row.setAttribute("aria-current", true);
+  }
+  for (const end of ["x1", "x2"]) lane.now.setAttribute(end, xOf(clip, time));
+}
