@@ -23,7 +23,9 @@ CONDITIONS = {
 @pytest.mark.parametrize("name", scenes.CASES)
 def test_true_sentences_hold_and_false_ones_do_not(name, condition):
     case, clip = scenes.CASES[name], scenes.clip(name, *CONDITIONS[condition])
-    assert [sentence for sentence in case.true + case.false if pst.track(clip, sentence, partial=True)] == list(case.true)
+    assert [sentence for sentence in case.true + case.false if pst.track(clip, sentence, partial=True)] == list(
+        case.true
+    )
 
 
 @pytest.mark.parametrize("verb", ["picked up", "carried", "put down", "left"])

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from threading import Event
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
@@ -158,12 +159,12 @@ def test_zones_are_lexicon_files_that_keep_what_was_written_by_hand(client, fold
 
 def test_indexing_shows_its_progress_and_can_be_cancelled(serving, tmp_path):
     videos.write(tmp_path / "lifting.mp4", videos.lifting_pictures() + videos.lifting_pictures()[-1:] * 20)
-    may_detect = Event()
-    loader = Loader(detector=lambda picture: may_detect.wait(30) and videos.blocks(picture), threads=2)
+    may_go_on, calls = Event(), count()
+    loader = Loader(detector=lambda picture: (not next(calls) or may_go_on.wait(30)) and videos.blocks(picture))
     with serving(tmp_path, loader, waits=False) as client:
         client.state_once(lambda indexing: indexing["task"] == "Detecting in lifting.mp4" and indexing["share"] > 0)
         client.post("index", go=False)
-        may_detect.set()
+        may_go_on.set()
         state = client.state_once()
         assert (state["clips"], state["indexing"]["waiting"]) == ([], 1)
         client.post("index", go=True)

@@ -28,12 +28,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 def tracked(items: Iterable[Item], description: str, total: int | None) -> Iterator[Item]:
     """Yields the items, with a bar that shows how many of `total` have been taken."""
-    # The listener is looked up now, since another thread may be the one to take the items.
-    return _tracked(items, description, total, _listener.get())
-
-
-def _tracked(items: Iterable[Item], description: str, total: int | None, listener: Listener | None) -> Iterator[Item]:
-    if listener:
+    if listener := _listener.get():
         for done, item in enumerate(items):
             listener(description, done, total)
             yield item

@@ -4,6 +4,7 @@ import math
 from collections import OrderedDict, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import Any, Literal
@@ -40,6 +41,9 @@ _FIRST_SENTENCE = "A person walked towards another person"
 """Searching for it works out the columns that most sentences need."""
 
 Json = dict[str, Any]
+
+_with_labels = lru_cache(maxsize=2)(Lexicon.with_labels)
+"""The same lexicon each time lets the parser reuse its tables."""
 
 
 @dataclass
@@ -85,10 +89,15 @@ class Review:
             self.shelf.stop_indexing()
 
     def words(self) -> list[tuple[str, str]]:
-        """Each word that a sentence may use, with what it means."""
+        """Each word that a sentence may use, with what it means. Zones, labels and verbs come first."""
         with self._engine:
-            glosses = {entry.word: entry.gloss or entry.category for entry in self._vocabulary().entries}
-            return list((glosses | dict.fromkeys(self._all_zones(), "a zone")).items())
+            zones, entries = self._all_zones(), self._vocabulary().entries
+        labels = {normalise(label) for clip in self.shelf.all() for label in clip.labels}
+        ranked = sorted(entries, key=lambda one: (one.word not in labels, one.category != "verb", len(one.word)))
+        glosses = dict.fromkeys(zones, "a zone")
+        for entry in ranked:
+            glosses.setdefault(entry.word, entry.gloss or entry.category)
+        return list(glosses.items())
 
     def understand(self, sentence: str) -> Json:
         reading = self._reading(sentence)
@@ -128,7 +137,7 @@ class Review:
                 matches = pst.search(loaded, own.sentence, **options)
             found = self._listed(own, shelved, matches) | {"notes": [text for _, text in warnings]}
         if answer is not None:
-            pooled = pst.Answer(own.sentence, answer.kind, [hit.match for hit in own.hits])
+            pooled = pst.Answer(own.sentence, answer.kind, [hit.match for hit in self._chosen(search, None)])
             found["answer"] = {"kind": pooled.kind, "value": pooled.value, "is_sure": pooled.is_sure}
         return found
 
@@ -219,8 +228,8 @@ class Review:
         if scores:
             with self._engine:
                 self._learned.save(lexicon)
-        elif not of_verb:
-            notes.append('no mark is of one verb with its nouns, as in "A person ran", so there is nothing to learn')
+        if self._marks.read("other-marks.csv") or not of_verb:
+            notes.append('only marks of one verb with its nouns, as in "A person ran", are learned from')
         return self.marks() | {"scores": scores, "notes": list(dict.fromkeys(notes))}
 
     def undo(self) -> Json:
@@ -236,8 +245,8 @@ class Review:
         return {"lexicon": lexicon, "zones": self._zones.points(clip), "threads": self._threads}
 
     def _vocabulary(self) -> Lexicon:
-        labels = dict.fromkeys(label for clip in self.shelf.all() for label in clip.labels)
-        return (self._learned.latest() or self._base).with_labels(labels)
+        labels = frozenset(label for clip in self.shelf.all() for label in clip.labels)
+        return _with_labels(self._learned.latest() or self._base, labels)
 
     def _all_zones(self) -> dict[str, list[tuple[float, float]]]:
         return {name: points for clip in self.shelf.all() for name, points in self._zones.points(clip).items()}

@@ -128,8 +128,11 @@ class Shelf:
                 except NoHeaderError as error:
                     _log.warning("skipped %s", error)
                     self._indexed_at[file] = changed_at
-                except (InputError, MemoryError) as error:
-                    self._errors[file] = str(error) or f"{file} does not fit in memory"
+                except InputError as error:
+                    self._errors[file] = str(error)
+                # Whatever goes wrong with one file, the others can still be indexed.
+                except Exception as error:
+                    self._errors[file] = f"{file}: {error!r}"
                 self._waiting = self._waiting[1:]
 
     def _note_progress(self, task: str, done: int, total: int | None) -> None:
@@ -156,17 +159,18 @@ class Shelf:
             self.clips[name] = shelved
 
     def _film_of(self, clip: Clip, file: Path | None) -> Film | None:
-        """The clip's own footage, or else a video that has the name of its detections."""
+        """The clip's own footage, or else a MOT sequence's images, or a video with the name of its detections."""
         film = partial(film_of, clip, is_retimed=self._loader.hints.fps is not None)
         if clip.video or not file:
             return clip.video and film(clip.video)
         stem = Path(file.name.removesuffix(".gz")).stem
-        for suffix in (*VIDEOS, *map(str.upper, VIDEOS)):
-            if (video := file.parent / f"{stem}{suffix}").is_file():
-                try:
-                    return film(self._folder.inside(video))
-                except InputError as error:
-                    _log.warning("%s", error)
+        videos = (file.parent / f"{stem}{suffix}" for suffix in (*VIDEOS, *map(str.upper, VIDEOS)))
+        for footage in filter(Path.exists, (file / "img1", *videos)):
+            try:
+                self._require_inside(footage)
+                return film(footage)
+            except InputError as error:
+                _log.warning("%s", error)
         return None
 
     def _require_inside(self, file: Path) -> None:

@@ -1,6 +1,7 @@
 """Keeps the zones that are drawn on the page, in ordinary lexicon files."""
 
 import re
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
@@ -11,6 +12,7 @@ from pysentrack.lexicon import load_lexicon
 from pysentrack.lexicon.zones import with_zones
 from pysentrack.system.files import read_text
 from pysentrack.system.outputs import make_folder, replacing
+from pysentrack.tracklets import Zone
 from pysentrack.vocabulary import normalise
 from pysentrack.web.folder import ServedFolder
 from pysentrack.web.shelf import Shelved
@@ -43,9 +45,9 @@ class ZoneFiles:
     def read(self, clip: Shelved) -> list[DrawnZone]:
         if not (file := self.file(clip)):
             return []
-        own_text = _text_of(self._files(clip)[0])
+        own_text, camera_text = map(_text_of, self._files(clip))
         zones = []
-        for zone in load_lexicon(file).zones:
+        for zone in _zones_in(file, own_text, camera_text):
             scales = [
                 side if is_share else 1
                 for is_share, side in zip(zone.shares, clip.size * len(zone.shares), strict=False)
@@ -90,6 +92,12 @@ class ZoneFiles:
         name = path.name + quote(clip.source.removeprefix(str(clip.file)), safe="#")
         own = f"{name}.lexicon" if name not in ("", "camera") else f"{name}.clip.lexicon".lstrip(".")
         return self._folder.own("zones", str(path.parent), own), self._folder.own("zones", str(path.parent), _CAMERA)
+
+
+@lru_cache(maxsize=4096)
+def _zones_in(file: Path, *_texts: str) -> tuple[Zone, ...]:
+    """It is cached by the files' texts, since every search reads the zones of every clip."""
+    return load_lexicon(file).zones
 
 
 def _text_of(file: Path) -> str:

@@ -2,6 +2,10 @@
 
 const LETTER_WIDTH = 6.8; // Pixels, about, in a timeline's font.
 const WORD_HEIGHT = 24; // Pixels for each word of a timeline.
+const LABEL_SIZE = 11; // Pixels.
+const LABEL_HEIGHT = 15; // Pixels.
+
+const ruler = document.createElement("canvas").getContext("2d");
 
 export function add(parent, tag, attributes = {}, text = "") {
   const isDrawn = tag === "svg" || parent instanceof SVGElement;
@@ -22,20 +26,21 @@ export function clock(seconds) {
 }
 
 // In these functions, `unit` is the length of one pixel of the screen in the picture's own pixels.
-export function drawLabel(svg, text, x, y, unit, colour = "") {
-  const label = add(svg, "text", { class: "label", x, y, "font-size": 11 * unit, "stroke-width": 2.5 * unit }, text);
-  label.style.fill = colour;
-  return label;
+// A label is a tag of the given colour. It stands on (x, y), or as near to that as keeps it within the picture.
+export function drawLabel(svg, text, [x, y], colour, [width, height], unit) {
+  ruler.font = `600 ${LABEL_SIZE}px system-ui, sans-serif`;
+  const tag = { width: unit * (ruler.measureText(text).width + 8), height: unit * LABEL_HEIGHT };
+  const left = Math.max(Math.min(x, width - tag.width), 0), top = Math.max(Math.min(y, height) - tag.height, 0);
+  add(svg, "rect", { ...tag, x: left, y: top, rx: 3 * unit, fill: colour });
+  add(svg, "text", { class: "label", x: left + 4 * unit, y: top + LABEL_SIZE * unit, "font-size": LABEL_SIZE * unit }, text);
 }
 
-export function drawBoxes(svg, boxes, colours, [width, height], unit, { isLabelled = true } = {}) {
+export function drawBoxes(svg, boxes, colours, size, unit, { isLabelled = true } = {}) {
   boxes.forEach(([name, role, [x, y, right, bottom]], index) => {
     const shape = { x, y, width: right - x, height: bottom - y, rx: 2 * unit };
     add(svg, "rect", { ...shape, class: "box", fill: "none", stroke: colours[role], "stroke-width": 1.6 * unit });
     // Labels take turns above and below, since participants touch.
-    const line = Math.min(Math.max(index % 2 ? bottom + 12 * unit : y - 4 * unit, 11 * unit), height - 3 * unit);
-    const left = Math.max(Math.min(x, width - LETTER_WIDTH * unit * name.length), 0);
-    if (isLabelled) drawLabel(svg, name, left, line, unit, colours[role]);
+    if (isLabelled) drawLabel(svg, name, [x - 0.8 * unit, index % 2 ? bottom + LABEL_HEIGHT * unit : y], colours[role], size, unit);
   });
 }
 

@@ -11,7 +11,7 @@ function drawKeyFrame(parent, row, [frame, time, boxes]) {
   const picture = pictures[row.clip]?.[frame];
   if (picture) add(svg, "image", { href: picture, width, height, preserveAspectRatio: "none" });
   drawBoxes(svg, boxes, colours, row.size, unit);
-  drawLabel(svg, clock(time), width - 4 * unit, height - 4 * unit, unit).setAttribute("text-anchor", "end");
+  drawLabel(svg, clock(time), row.size, "#fff", row.size, unit);
 }
 
 function toggle(line, row) {

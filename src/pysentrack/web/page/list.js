@@ -73,7 +73,11 @@ function drawRow(hit, index) {
     add(text, "p", { class: "muted small" }, `${percent(hit.confidence)} · ${hit.clip.name}`);
     if (hit.reason) add(text, "p", { class: "muted small" }, hit.reason);
   }
-  row.onclick = () => choose(hit);
+  row.onclick = () => {
+    choose(hit);
+    // On a phone, the player is above the list.
+    byId("stage").scrollIntoView({ block: "nearest", behavior: "smooth" });
+  };
   return row;
 }
 
@@ -100,7 +104,7 @@ function drawThumbnail(svg, clip, keyFrames) {
   svg.setAttribute("viewBox", [...corner, ...sides].join(" "));
   const [width, height] = clip.size;
   if (clip.has_film) add(svg, "image", { href: address("frame", { clip: clip.name, time }), width, height, preserveAspectRatio: "none" });
-  drawBoxes(svg, boxes, folder.colours, clip.size, unit, { isLabelled: !clip.has_film });
+  drawBoxes(svg, boxes, folder.colours, clip.size, unit, { isLabelled: false });
 }
 
 view.onscroll = refresh;

@@ -109,10 +109,10 @@ function drawFrame({ time, image, detections }) {
     add(overlay, "rect", { class: "detection", x, y, width: right - x, height: bottom - y, "stroke-width": scale });
     add(overlay, "text", { class: "tick", x: x + 2 * scale, y: y + 11 * scale, "font-size": 10 * scale }, label);
   }
-  const participants = now.hit?.details?.participants ?? [], large = 1.25 * scale;
+  const participants = now.hit?.details?.participants ?? [], large = 1.1 * scale;
   for (const { name, role, outline } of participants.filter(({ outline }) => outline)) {
-    add(overlay, "polygon", { points: outline.join(" "), fill: "none", stroke: folder.colours[role], "stroke-width": 4 * scale });
-    drawLabel(overlay, name, outline[0][0] + 6 * scale, Math.max(outline[0][1] - 6 * scale, 14 * scale), large, folder.colours[role]);
+    add(overlay, "polygon", { points: outline.join(" "), fill: "none", stroke: folder.colours[role], "stroke-width": 3 * scale });
+    drawLabel(overlay, name, outline[0], folder.colours[role], now.clip.size, large);
   }
   const boxes = participants.filter(({ outline }) => !outline).map(({ name, role, track }) => [name, role, boxAt(track, time)]);
   drawBoxes(overlay, boxes.filter(([, , box]) => box), folder.colours, now.clip.size, large);

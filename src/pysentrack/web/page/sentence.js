@@ -11,7 +11,7 @@ const list = byId("completions"), line = byId("reading");
 let words = [], offered = [], chosen = -1, timer;
 
 export async function loadWords() {
-  words = (await get("words")).sort(([a], [b]) => a.length - b.length);
+  words = await get("words");
 }
 
 // The words that go on from the end of the text, each with the whole text that it would make.
@@ -49,12 +49,13 @@ export async function showReading({ isFinished }) {
   if (isFinished) offer([]);
   const sentence = box.value;
   const reading = sentence.trim() ? await get("understand", { sentence }).catch((error) => error) : null;
-  if (sentence !== box.value) return;
+  // A word that is half typed is no mistake yet.
+  if (sentence !== box.value || (reading instanceof Error && offered.length)) return;
   line.replaceChildren();
   if (!reading) {
     add(line, "span", { class: "muted" }, "Ask in plain English: “someone ran and then stopped”, “how many cars turned left?”");
   } else if (reading instanceof Error) {
-    if (isFinished || !offered.length) add(line, "span", { class: isFinished ? "bad" : "muted" }, capitalised(reading.message));
+    add(line, "span", { class: isFinished ? "bad" : "muted" }, capitalised(reading.message));
   } else {
     add(line, "span", { class: "muted" }, "Read as: ");
     add(line, "span", {}, `${reading.summary} `);

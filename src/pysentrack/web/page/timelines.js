@@ -3,7 +3,7 @@ import { byId, folder } from "./api.js";
 import { add } from "./shared/draw.js";
 
 const LENGTH = 1000; // A timeline's width in its own units.
-const LEAST_WIDTH = 3; // Of a hit, in those units.
+const REACH = 6; // How near a click must be to a hit, in those units.
 
 const lanes = new Map();
 let onPick, current;
@@ -21,7 +21,7 @@ function addLane(clip) {
   name.onclick = () => onPick(clip, clip.span[0]);
   svg.onclick = (event) => {
     const { left, width } = svg.getBoundingClientRect(), x = (LENGTH * (event.clientX - left)) / width;
-    const hit = lane.hits.findLast(({ start, end }) => xOf(clip, start) - LEAST_WIDTH <= x && x <= xOf(clip, end) + LEAST_WIDTH);
+    const hit = lane.hits.findLast(({ start, end }) => xOf(clip, start) - REACH <= x && x <= xOf(clip, end) + REACH);
     onPick(clip, clip.span[0] + (x / LENGTH) * (clip.span[1] - clip.span[0]), hit);
   };
   lanes.set(clip.name, lane);
@@ -35,7 +35,8 @@ export function showTimelines(search) {
     const count = search.areMisses ? 0 : hits.length, isFinished = search.finished.has(clip.name);
     lane.count.textContent = isFinished ? count.toLocaleString() : count ? `${count}+` : "";
     if (hits.length === lane.hits.length && hits[0] === lane.hits[0]) continue;
-    const bar = ({ start, end }) => `M${xOf(clip, start)} 0h${Math.max(xOf(clip, end) - xOf(clip, start), LEAST_WIDTH)}v1H${xOf(clip, start)}z`;
+    // A hit is a stroke at its start with a line for its length, so that hits which overlap can be told apart.
+    const bar = ({ start, end }) => `M${xOf(clip, start)} 0v1m0 -0.5H${xOf(clip, end)}`;
     lane.hits = hits;
     lane.sure.setAttribute("d", hits.filter((hit) => hit.verdict === "holds").map(bar).join(""));
     lane.unsure.setAttribute("d", hits.filter((hit) => hit.verdict !== "holds").map(bar).join(""));

@@ -5,9 +5,10 @@ import { add, drawLabel } from "./shared/draw.js";
 
 const GRIP = 12; // Pixels of the screen within which a corner or a line is taken hold of.
 const STEP = 10; // Pixels of the screen for an arrow key, or a tenth of that with Shift.
+const COLOUR = "#ffc53d";
 const HINTS = {
-  new: "Click two points for a line, or more for a polygon, on the ground. Or use the arrows and Space, and then Enter.",
-  old: "Drag the zone or one of its corners. Or use the arrows, with Space for the next corner, and then Enter.",
+  new: "Click points on the ground: two for a line, more for a polygon. Keys: arrows, Space, Enter.",
+  old: "Drag the zone or a corner. Keys: arrows, Space for the next corner, Enter to save.",
 };
 
 const stage = byId("stage"), layer = byId("zone-layer"), editor = byId("zone-editor");
@@ -73,8 +74,7 @@ function draw() {
   const others = zones.filter(({ name }) => (draft ? name !== draft.name : !taken.includes(name)));
   for (const zone of [...others, ...(draft?.points.length ? [draft] : [])]) {
     add(layer, "polygon", { points: zone.points.join(" "), class: zone === draft ? "chosen" : "", "stroke-width": 2 * scale });
-    const [x, y] = zone.points[0];
-    if (!taken.includes(zone.name)) drawLabel(layer, zone.name ?? "", x + 6 * scale, Math.max(y - 6 * scale, 14 * scale), 1.25 * scale, "#ffc53d");
+    if (zone.name) drawLabel(layer, zone.name, zone.points[0], COLOUR, clip.size, 1.1 * scale);
   }
   draft?.points.forEach(([cx, cy], index) => {
     add(layer, "circle", { cx, cy, r: 5 * scale, "stroke-width": 2 * scale, class: index === draft.corner ? "chosen" : "" });
@@ -93,8 +93,11 @@ async function save(isKept) {
 }
 
 async function finish(isKept) {
-  await save(isKept);
-  if (draft) edit(null);
+  const saved = draft;
+  // Until the answer comes, a click would add a point to a zone that has already been sent.
+  stage.inert = editor.inert = true;
+  await save(isKept).finally(() => (stage.inert = editor.inert = false));
+  if (draft === saved) edit(null);
   stage.focus();
 }
 
