@@ -142,7 +142,7 @@ class Bridge:
     def _is_crossing(self, end: _End, other: _End, step: int) -> Flags:
         """Which of an end's sure things have no partner because they leave or enter, and are still in this view."""
         view, boxes = self._span[step], end.tracks.boxes[step]
-        is_lone = end.moves & (end.found.detections.scores >= SURE) & end.tracks.is_alike[step]
+        is_lone: Flags = end.moves & (end.found.detections.scores >= SURE) & end.tracks.is_alike[step]
         is_lone[end.paired] = False
         if not is_lone.any():
             return is_lone

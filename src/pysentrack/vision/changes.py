@@ -55,7 +55,8 @@ class View(NamedTuple):
         if np.count_nonzero(changes) < _LEAST_BLOB:
             return Strays(np.zeros_like(changes), np.zeros(0))
         widened = cv2.dilate(changes.view(np.uint8), np.ones((2 * _BLOB_REACH + 1,) * 2, np.uint8))
-        count, blobs, stats, _ = cv2.connectedComponentsWithStats(widened)
+        count, numbered, stats, _ = cv2.connectedComponentsWithStats(widened)
+        blobs = np.asarray(numbered, np.int32)
         is_stray = np.bincount(blobs[changes], minlength=count) >= _LEAST_BLOB
         for x1, y1, x2, y2 in self._cells_of(boxes):
             is_stray[blobs[y1:y2, x1:x2]] = False

@@ -62,7 +62,7 @@ class KeyFrames:
         self.gap, self._detector = gap, detector
         self._key: _Key | None = None
         self._waiting: list[View] = []
-        self._last_used = dict.fromkeys(SIDES, -math.inf)
+        self._last_survey = -math.inf
         self._last_needed = dict.fromkeys(SIDES, -math.inf)
         self._muted_at: Floats = np.array(-math.inf)
 
@@ -99,10 +99,9 @@ class KeyFrames:
         stark = view.changes_from(previous.source, _STARK)
         strays = self._strays(view, stark, detections)
         is_stale = time - previous.source.frame.time >= _LONGEST_REUSE * self.gap and changes.any()
-        last_survey = self._last_used[SHORT_SIDE]
-        wants_survey = time - last_survey >= _SURVEY * self.gap
+        wants_survey = time - self._last_survey >= _SURVEY * self.gap
         # A scene that has come to rest gets one look at full size, and then none until it changes.
-        is_unsurveyed = wants_survey and previous.source.frame.time > last_survey
+        is_unsurveyed = wants_survey and previous.source.frame.time > self._last_survey
         if not (is_moving.any() or len(strays.extents) or is_stale or is_unsurveyed):
             return previous._replace(found=previous.found._replace(view=view))
 
@@ -144,7 +143,8 @@ class KeyFrames:
 
     def _detected(self, view: View, side: int, known: DetectedFrame | None) -> DetectedFrame:
         """Runs the detector. Of the boxes that are `known` to be there, it keeps those too small for this size."""
-        self._last_used[side] = max(self._last_used[side], view.frame.time)
+        if side == SHORT_SIDE:
+            self._last_survey = max(self._last_survey, view.frame.time)
         found = DetectedFrame.of(view, self._detector(view.frame, side), side)
         if known is None:
             return found
