@@ -117,6 +117,7 @@ def walkers(clip, sentence, **options):
         ("A person passed the wheelbarrow", []),
         ("A person without a wheelbarrow", [0, 1, 2]),
         ("A tripod", []),
+        ("A person without a wheelbarrow passed two lawnmowers", []),
     ],
 )
 def test_words_are_checked_in_the_footage(clip, sentence, expected):

@@ -6,6 +6,8 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+_SHORTEST_PART = 4
+"""Letters in each half of a compound. With fewer, many a typing slip would pass for one."""
 _ENDINGS = {
     "noun": (("ies", "y"), ("ves", "fe"), ("es", ""), ("s", ""), ("men", "man")),
     "verb": (("ies", "y"), ("es", ""), ("s", ""), ("ied", "y"), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e")),
@@ -32,6 +34,14 @@ def look_up(word: str) -> dict[str, tuple[str, ...]]:
     first = bisect_left(table, key, key=lambda line: line.partition(b",")[0])
     rows = (line.decode().split(",") for line in table[first : first + 5] if line.startswith(key + b","))
     return {category: tuple(lemmas.split("/")) for _, category, lemmas in rows}
+
+
+def compound_noun(word: str) -> dict[str, tuple[str, ...]]:
+    """Like `look_up`, for two nouns that are written as one, such as "lawnmowers". The table has few of them."""
+    for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1):
+        if "noun" in look_up(word[:cut]) and (heads := look_up(word[cut:]).get("noun")):
+            return {"noun": (word[:cut] + heads[0],)}
+    return {}
 
 
 def lemmas(word: str, category: str) -> tuple[str, ...]:

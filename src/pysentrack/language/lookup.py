@@ -195,7 +195,7 @@ def _of_dictionary(text: Sentence, start: int, own: list[Token], glossary: Gloss
     if not word.isalnum() or word in function_words.UNSUPPORTED or not single.isdisjoint(_CLOSED_CLASSES):
         return
     categories = dictionary.look_up(word)
-    if not categories and not is_word(word, glossary):
+    if not categories and not is_word(word, glossary) and not (categories := dictionary.compound_noun(word)):
         token = token._replace(cost=UNKNOWN_COST, role="unknown")
         is_verb = word.endswith(("ed", "ing", "s"))
         categories = dict.fromkeys(["noun", "adj", *["verb"] * is_verb, *["adv"] * word.endswith("ly")], (word,))
