@@ -11,10 +11,10 @@ pytestmark = pytest.mark.large_models
 
 VIDEOS = ("two-bottles.mp4", "bottles.mp4", "cars.mp4", "aisle.gif", "dog.mp4", "visitors.mp4")
 ABSENT = (
-    *("violin", "shovel", "kangaroo", "helicopter", "piano", "drum"),
-    *("lawnmower", "microscope", "chainsaw", "turtle"),
+    *("violin", "shovel", "kangaroo", "helicopter", "piano", "drum", "lawnmower", "microscope", "chainsaw", "turtle"),
+    *("trumpet", "anchor", "camel", "tent", "cactus", "telescope", "typewriter", "pumpkin", "sword", "ambulance"),
 )
-"""None of these was used to choose a threshold."""
+"""The second ten played no part in choosing a threshold."""
 VISITS = (6.5, 23, 51, 75, 93, 124)
 """About when each visitor comes in, in seconds."""
 

@@ -17,8 +17,8 @@ from pysentrack.clip import COLOUR, Clip
 from pysentrack.vision.pixel_words import pixel_words
 from pysentrack.vision.regions import Regions, common_things, noun_embeddings, regions_of
 
-_LEAST_LOGIT = -2.0
-"""A score of 0.12. This and `_LEAST_LEAD` were chosen on the sample videos; see docs/pixels.md."""
+_LEAST_LOGIT = -1.8
+"""A score of 0.14. This and `_LEAST_LEAD` were chosen on the sample videos; see docs/pixels.md."""
 _LEAST_LEAD = 0.3
 """Logits by which a noun must beat every common noun on the same box."""
 _SLACK = 1.0
