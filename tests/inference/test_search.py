@@ -110,3 +110,10 @@ def test_a_track_is_a_sequence_of_sightings():
     assert (len(track), track[0], track[-1], track[2:9:3]) == (len(listed), listed[0], listed[-1], listed[2:9:3])
     with pytest.raises(IndexError):
         track[len(listed)]
+
+
+def test_a_noun_that_is_not_known_may_be_a_person():
+    walker = clip_of(thing("person", (0, 100, 600), (4, 600, 600)))
+    (hit,) = pst.search(walker, "A granny walked", partial=True)
+    assert hit.is_possible
+    assert hit.unchecked == ("granny",)

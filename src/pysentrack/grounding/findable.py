@@ -5,7 +5,7 @@ from pysentrack.language.thesaurus import kinds_of
 from pysentrack.vision.pixel_words import pixel_words
 from pysentrack.vocabulary import normalise
 
-_WIDEST = ("object", "vehicle", "animal", "person")
+_WIDEST = ("unknown thing", "object", "vehicle", "animal", "person")
 """A kind of any narrower noun, as a terrier is of a dog, cannot be told from the rest of that noun by a box's score."""
 _THINGS = ("@thing", "@worn", "vehicle", "animal", "box", "weapon")
 _IDIOMATIC = ("in", "at", "on", "with", "without", "for", "of", "by", "during", "like", "as", "after", "before")

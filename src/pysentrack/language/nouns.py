@@ -62,7 +62,7 @@ def absorb(draft: Draft, noun: Node, used: Node | None = None) -> None:
 
 
 def mention(draft: Draft, noun: Node) -> Mention:
-    """Returns the mention that a noun makes. A noun that the lexicon lacks widens to its kind, or to "object"."""
+    """Returns the mention that a noun makes. A noun that the lexicon lacks widens to its kind, or to anything."""
     if noun in draft.mention_of:
         return draft.mention_of[noun]
     token, sense = noun.token, noun.token.sense()
@@ -71,7 +71,7 @@ def mention(draft: Draft, noun: Node) -> Mention:
     found = draft.mention_of[noun] = Mention(token, token.entry, noun.start, draft.home(noun), noun, determiner)
     draft.mentions.append(found)
     if noun.label == "N" and token.terminal != "N_ONE":
-        found.entry = token.entry or draft.glossary.noun("object")
+        found.entry = token.entry or draft.glossary.noun("unknown thing") or draft.glossary.noun("object")
         if not found.entry or token.role == "unknown" or (viewpoint(noun) and "@thing" not in token.kinds):
             draft.meaningless.append(token)
         if sense.is_partial:
