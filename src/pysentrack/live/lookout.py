@@ -142,6 +142,8 @@ def _is_ripe(match: Match, query: Query, settled: Settled) -> bool:
     rule, start, end = certainty_of(query.reading, query.lexicon), match.start or 0, match.end or 0
     if end < settled.start or start > settled.end or (rule.needs_start and start < settled.start):
         return False
+    if settled.now == inf and start >= settled.start:
+        return True
     # Wherever the footage breaks off, what is denied may have been about to show.
     horizon = settled.end if settled.now == inf else min(settled.end, settled.now - SETTLE) - rule.delay
     if rule.stretch is not None and min(end, horizon) - max(start, settled.start) < rule.stretch - 1e-6:
