@@ -1,6 +1,6 @@
 """Does `watch` give the hits of `search`, how soon, at what cost, and in how much memory?
 
-python -m benchmarks.watching [agreement] [stream] [day]
+python -m benchmarks.watching [agreement] [videos] [crowd] [stream] [day]
 """
 
 import json
@@ -89,12 +89,16 @@ def is_same(first: pst.Match, second: pst.Match) -> bool:
     )
 
 
+def pairs_of(searched: Sequence[pst.Match], watched: Sequence[pst.Match]) -> dict[int, int]:
+    is_pair = [[is_same(one, other) for other in watched] for one in searched]
+    return dict(pair_off(np.reshape(is_pair, (len(searched), len(watched)))))
+
+
 def compared(clip: pst.Clip, sentences: Sequence[str]) -> tuple[list[tuple[pst.Match, float]], list, list]:
     """The hits of `search` that `watch` told, each with its delay; those that it missed; and its extra ones."""
     searched, replay = pst.search(clip, list(sentences), partial=True), Replay(clip)
     watched = [(hit, replay.now) for hit in pst.watch(replay, sentences, partial=True)]
-    is_pair = [[is_same(one, other) for other, _ in watched] for one in searched]
-    pairs = dict(pair_off(np.reshape(is_pair, (len(searched), len(watched)))))
+    pairs = pairs_of(searched, [hit for hit, _ in watched])
     return (
         [(searched[row], watched[column][1] - searched[row].end) for row, column in pairs.items()],
         [hit for row, hit in enumerate(searched) if row not in pairs],
@@ -137,6 +141,37 @@ def agreement() -> None:
         rows.append([title, len(delays) + missed, len(delays), in_time, extra, cost])
     table(["", "hits of search", "told", "within 3 s of their end", "extra", "CPU ms a sentence and second"], rows)
     table(["clip", "sentence", "time", "confidence", "fault"], notes)
+
+
+def videos() -> None:
+    """The labelled sentences again, with the default detector run on each video by both."""
+    rows = []
+    for row in (row for row in footage.rows(footage.DATA / "clips.csv") if row["video"]):
+        sentences = [text for own, text in footage.labelled() if own == row["clip"]]
+        searched = pst.search(footage.clip(row["clip"], pixels=True), sentences)
+        watched = list(pst.watch(footage.DATA / "video" / row["video"], sentences))
+        told = len(pairs_of(searched, watched))
+        rows.append([row["video"], len(searched), told, len(watched) - told])
+    table(["video", "hits of search", "told", "extra"], rows)
+
+
+def crowd() -> None:
+    """The cost of a second in a busy street, after six minutes of it, so that the longest window is nearly full."""
+    clip, rows = labelled_set("ucy").clips[1], []
+    first, stop = np.searchsorted(clip.times, (360, 380))
+    for sentence in ("A person exited", "A person walked with another person", "A person entered and then exited"):
+        marks = []
+
+        def pieces(marks: list[float] = marks) -> Iterator[pst.Clip]:
+            yield frames_of(clip, 0, first)
+            marks.append(time.process_time())
+            yield from Replay(frames_of(clip, first, stop))
+            marks.append(time.process_time())
+
+        hits = sum(1 for _ in pst.watch(pieces(), sentence))
+        searched = pst.search(frames_of(clip, 0, stop), sentence)
+        rows.append([sentence, len(searched), hits, f"{1000 * (marks[1] - marks[0]) / 20:.0f}"])
+    table([clip.name, "hits of search", "of watch", "CPU ms a second"], rows)
 
 
 def stream() -> None:
@@ -196,5 +231,5 @@ def day() -> None:
 
 if __name__ == "__main__":
     logging.getLogger("pysentrack").setLevel(logging.ERROR)
-    for part in sys.argv[1:] or ("agreement", "stream", "day"):
+    for part in sys.argv[1:] or ("agreement", "videos", "crowd", "stream", "day"):
         globals()[part]()

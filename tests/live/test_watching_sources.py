@@ -76,8 +76,10 @@ def test_frames_that_nobody_takes_are_dropped_and_make_no_event(monkeypatch, cap
     frames, calls = list(scenes.as_transport_stream(pictures(people, 14))), []
 
     def stalls(picture):
-        calls.append(time.sleep(2) if len(calls) == 30 else None)
-        return find_people(picture)
+        found = find_people(picture)
+        if not calls and any(box[0] > 250 for box in found[0]):
+            calls.append(time.sleep(2))
+        return found
 
     monkeypatch.setattr("pysentrack.live.pace._SLOWEST", 1)
     with camera([frames]) as (host, _):
@@ -119,20 +121,30 @@ def test_errors_do_not_quote_a_password(monkeypatch, capfd):
 
 
 @pytest.mark.parametrize("kind", ["csv", "ts"])
-def test_a_growing_file_is_followed(kind, tmp_path):
-    path, people = tmp_path / f"growing.{kind}", [visit(1)]
-    blocks = (
-        scenes.as_transport_stream(pictures(people, 13)) if kind == "ts" else map(str.encode, scenes.lines(people, 13))
-    )
-    content = b"".join(blocks)
-    cut = len(content) * 3 // 5
-    path.write_bytes(content[:cut])
-    options = {"detector": find_people} if kind == "ts" else {"fps": FPS, "size": SIZE}
-    hits = pst.watch(path, COMINGS_AND_GOINGS[:2], idle=2 if kind == "ts" else 1, **options)
-    assert next(hits).sentence == "A person entered"
-    with path.open("ab") as file:
-        file.write(content[cut:])
-    assert [hit.sentence for hit in hits] == ["A person exited"]
+def test_a_growing_file_is_followed(kind, tmp_path, monkeypatch):
+    # The table's last row is of someone at the edge, so only the silence after it shows the exit.
+    monkeypatch.setattr(tables, "SILENCE", 0.3)
+    path, people, is_video = tmp_path / f"growing.{kind}", [visit(1)], kind == "ts"
+    blocks = scenes.as_transport_stream(pictures(people, 14)) if is_video else map(str.encode, scenes.lines(people, 14))
+    content, options = b"".join(blocks), {"detector": find_people} if is_video else {"fps": FPS, "size": SIZE}
+    path.write_bytes(content[: len(content) // 2])
+    with closing(pst.watch(path, COMINGS_AND_GOINGS[:2], idle=30, **options)) as hits:
+        assert next(hits).sentence == "A person entered"
+        with path.open("ab") as file:
+            file.write(content[len(content) // 2 :])
+        assert next(hits).sentence == "A person exited"
+
+
+def test_a_file_that_is_not_growing_ends_the_watch_and_one_that_is_replaced_is_an_error(tmp_path, caplog):
+    (path := tmp_path / "boxes.csv").write_text("".join(scenes.lines([visit(1)], 14)))
+    hits = pst.watch(path, "A person entered", fps=FPS, size=SIZE)
+    next(hits)
+    path.write_text("".join(scenes.lines([visit(1)], 8)))
+    with pytest.raises(pst.InputError, match="cut short"):
+        next(hits)
+    os.utime(path, (0, 0))
+    assert len(list(pst.watch(path, "A person entered", fps=FPS, size=SIZE))) == 1
+    assert "is not growing" in caplog.text
 
 
 def as_json_lines(frames):
@@ -168,8 +180,7 @@ def test_the_command_prints_as_it_goes_and_ends_cleanly_on_ctrl_c():
     arguments = ["watch", "-", "A person entered", "A person exited", "--json", "--fps", "10", "--size", "320x180"]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([sys.executable, "-m", "pysentrack", *arguments], text=True, **pipes) as process:
-        # The last row is of someone at the edge, so only the silence after it shows the exit.
-        process.stdin.write("".join(scenes.lines([visit(1)], 20)))
+        process.stdin.write("".join(scenes.lines([visit(1)], 20)) + "130,,,,,,\n131,,,,,,\n")
         process.stdin.flush()
         hits = [json.loads(process.stdout.readline()) for _ in range(2)]
         os.kill(process.pid, signal.SIGINT)

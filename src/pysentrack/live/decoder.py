@@ -72,7 +72,7 @@ class _Decoder:
     def __init__(self, request: Request) -> None:
         self._request = request
         self._size: tuple[int, int] | None = None
-        self._number, self._time, self._arrival = -1, 0.0, math.nan
+        self._number, self._time, self._began = -1, 0.0, math.nan
 
     def messages(self) -> Iterator[Opened | Frame | Dropped]:
         wait = _FIRST_RETRY
@@ -105,7 +105,7 @@ class _Decoder:
         origin, due, interval = None, -math.inf, 1 / request.rate
         for count, elapsed in enumerate(self._grabbed(capture, is_live=is_live)):
             if origin is None:
-                origin = 0.0 if self._number < 0 else self._time + time.monotonic() - self._arrival
+                origin = self._origin()
                 yield Opened(fps, is_live)
             if elapsed < due - interval / 5 or (picture := capture.retrieve()[1]) is None:
                 continue
@@ -113,9 +113,16 @@ class _Decoder:
             stretch = stretch_of(capture)
             self._size = self._size or (round(picture.shape[1] * stretch[0]), round(picture.shape[0] * stretch[1]))
             shown = picture if picture.shape[1::-1] == self._size else cv2.resize(picture, self._size)
-            self._time, self._arrival = round(origin + elapsed, 6), time.monotonic()
+            self._time = round(origin + elapsed, 6)
             self._number = max(self._number + 1, round(self._time * fps) if is_live else count)
             yield Frame(self._number, self._time, cast(Picture, shown))
+
+    def _origin(self) -> float:
+        """The time of a connection's first frame: the seconds by the clock since that of the first connection."""
+        if self._number < 0:
+            self._began = time.monotonic()
+            return 0.0
+        return round(max(time.monotonic() - self._began, self._time + _FIRST_RETRY), 1)
 
     def _grabbed(self, capture: cv2.VideoCapture, *, is_live: bool) -> Iterator[float]:
         """Decodes each frame of one connection, and yields its seconds since the first."""

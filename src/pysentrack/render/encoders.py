@@ -11,6 +11,7 @@ import cv2
 
 from pysentrack.errors import InputError
 from pysentrack.render.canvas import Image
+from pysentrack.vision.video import opencv_silenced
 
 CODECS = {".webm": "VP80", ".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "mp4v"}
 """OpenCV's FourCC for each suffix. Its wheel has no encoder for H.264."""
@@ -56,11 +57,11 @@ class OpenCvEncoder:
             raise InputError(f"OpenCV cannot write {path.name}; try another of {', '.join(CODECS)}")
 
     def write(self, image: Image) -> None:
-        with _stderr_silenced():
+        with opencv_silenced():
             self._writer.write(image)
 
     def close(self) -> None:
-        with _stderr_silenced():
+        with opencv_silenced():
             self._writer.release()
 
 

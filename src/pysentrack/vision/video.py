@@ -99,7 +99,7 @@ def _images(folder: Path, skip_to: float = 0) -> Generator[Frame, None, None]:
         if 0 < number < skip_to * _USUAL_FPS:
             continue
         content = np.frombuffer(read_bytes(file), np.uint8)
-        with _silenced():
+        with opencv_silenced():
             picture = cv2.imdecode(content, cv2.IMREAD_COLOR) if len(content) else None
         if picture is None:
             raise InputError(f"{file} is not an image that can be decoded; replace it")
@@ -190,7 +190,7 @@ def opencv_threads(threads: int) -> Iterator[None]:
 
 
 @contextmanager
-def _silenced() -> Iterator[None]:
+def opencv_silenced() -> Iterator[None]:
     # OpenCV 4.13 moved these functions from cv2 to cv2.utils.logging.
     opencv_log: Any = getattr(cv2.utils, "logging", cv2)
     level = opencv_log.getLogLevel()
@@ -204,7 +204,7 @@ def _silenced() -> Iterator[None]:
 def _open(path: Path, threads: int) -> cv2.VideoCapture:
     if not path.is_file():
         raise InputError(f"there is no file {path}")
-    with _silenced():
+    with opencv_silenced():
         # The path is made absolute, or FFmpeg would take a name such as "10:30.mp4" for a protocol.
         capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads])
     if not capture.isOpened():
