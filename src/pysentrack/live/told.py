@@ -54,7 +54,7 @@ def paired(new: Sequence[Footprint], old: Sequence[Footprint]) -> dict[int, int]
     ]
     pairs: dict[int, int] = {}
     taken: set[int] = set()
-    order = np.lexsort((apart, -likeness[rows, columns].round(1)))
+    order = np.lexsort((np.array(apart), -likeness[rows, columns].round(1)))
     for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
         if row not in pairs and column not in taken:
             pairs[row] = column
