@@ -100,6 +100,7 @@ def test_clauses_come_in_order_of_time(sentence, clauses):
         ("fewer than three cars stopped", ((0, 2), None, False)),
         ("exactly two people entered within a minute", ((2, 2), 60, False)),
         ("nobody entered", ((0, 0), None, False)),
+        ("nobody came in for 5 minutes", ((0, 0), 300, False)),
         ("no one is near a car", ((0, 0), 0, False)),
         ("a group of people", ((3, inf), 0, True)),
         ("a crowd", ((3, inf), 0, True)),

@@ -16,6 +16,8 @@ def link_time(draft: Draft, word: Node) -> None:
     assert subject is not None
     if role == "interval" and bounds:
         draft.interval = bounds.least
+    elif role == "duration" and bounds and subject.count and _is_quiet_spell(event, subject.count, bounds):
+        subject.count = replace(subject.count, within=bounds.least)
     elif role == "duration" and not event.duration and not event.aspect and not is_listed("@instant", event.verb):
         event.duration, state = bounds, draft.glossary.rewrite("@lasting", event.verb)
         if event.head and state and len(event.head.arguments) == 1:
@@ -28,6 +30,12 @@ def link_time(draft: Draft, word: Node) -> None:
         _link_company(draft, word, event, subject)
     else:
         draft.omit(word, "other", subject)
+
+
+def _is_quiet_spell(event: Event, count: Count, seconds: Bounds) -> bool:
+    """Whether a duration says how long nothing happened, as in "nobody entered for 5 minutes"."""
+    is_brief = is_listed("@instant", event.verb) or event.verb in ("entered", "appeared")
+    return is_brief and count.bounds.most == 0 and seconds.least > 0
 
 
 def _link_company(draft: Draft, word: Node, event: Event, subject: Mention) -> None:
