@@ -23,6 +23,7 @@ from typer.testing import CliRunner
 import pysentrack as pst
 from pysentrack.cli import app
 from pysentrack.formats import write_csv
+from pysentrack.formats.hints import Hints
 from pysentrack.loading import Loader
 from pysentrack.vision.video import read_frames
 from pysentrack.web.film import pictures_at
@@ -122,6 +123,15 @@ def test_the_command_line_reads_the_marks_as_they_are(client, folder, tmp_path):
     assert [len(client.find("a.csv", sentence)["hits"]) for sentence in (RAN, "A person plunged")] == [4, 4]
 
 
+def test_an_answer_counts_every_clip_and_no_miss(client):
+    search = client.post("begin", sentence="How many women ran?")["search"]
+    answers = [client.post("find", search=search, clip=clip)["answer"] for clip in ("a.csv", "b.csv")]
+    assert [(answer["value"], answer["is_sure"]) for answer in answers] == [(8, False), (16, False)]
+    missed = client.find("a.csv", "How many people fell?", want="nearest miss")
+    assert '"fell"' in missed["hits"][0]["reason"]
+    assert client.post("find", search=missed["search"], clip="b.csv")["answer"]["value"] == 0
+
+
 def test_what_is_scored_is_never_learned_from(monkeypatch):
     clips, marks = {"a.csv": corridor(0)}, [Mark(**mark(10 * number, number % 2 == 0)) for number in range(8)]
     seen = []
@@ -205,6 +215,19 @@ def test_a_seek_gives_the_frame_of_that_time(tmp_path, name):
     every = [frame.picture for frame in read_frames(path)]
     for numbers in ([0, 1], [77, 80], [119]):
         assert np.array_equal(list(pictures_at(path, [number / 25 for number in numbers])), [every[n] for n in numbers])
+
+
+def test_each_camera_of_a_table_has_its_own_zones(serving, tmp_path):
+    rows = (f"{camera},{frame},person,10,10,40,90" for camera in ("north", "../up") for frame in range(9))
+    (tmp_path / "all.csv").write_text("\n".join(["camera,frame,label,x1,y1,x2,y2", *rows]))
+    with serving(tmp_path, Loader(Hints(fps=10))) as client:
+        file = client.post("change_zone", clip="all.csv#../up", zone=GATE)["file"]
+        assert file == str(tmp_path / ".pysentrack/zones/all.csv#..%2Fup.lexicon")
+        assert client.get("zones", clip="all.csv#north")["zones"] == []
+        client.post("mark", mark=mark(0, clip="all.csv#north"))
+    assert [result.error for result in pst.evaluate(tmp_path / ".pysentrack/marks.csv", tmp_path / "run").results] == [
+        None
+    ]
 
 
 def test_the_command_prints_its_address_and_stops_on_an_interrupt(folder):

@@ -42,8 +42,11 @@ _FIRST_SENTENCE = "A person walked towards another person"
 
 Json = dict[str, Any]
 
-_with_labels = lru_cache(maxsize=2)(Lexicon.with_labels)
-"""The same lexicon each time lets the parser reuse its tables."""
+
+@lru_cache(maxsize=2)
+def _with_labels(lexicon: Lexicon, labels: frozenset[str]) -> Lexicon:
+    """It is cached so that the parser can reuse its tables for the lexicon."""
+    return lexicon.with_labels(sorted(labels))
 
 
 @dataclass
@@ -124,17 +127,19 @@ class Review:
         """Puts a search's sentence to one clip. A question also gets its answer, over all the clips so far."""
         own, shelved = self._search(search), self.shelf[clip]
         loaded, answer = self.shelf.load(shelved), None
+        # A lone clip's hits come sooner, but keep it in memory. Those of a list let go of their clips.
+        clips = [loaded] if own.hits else loaded
         with self._engine, warned.recording(hold=True) as warnings:
-            options = self._options(shelved) | {"partial": True}
+            options: Json = self._options(shelved) | {"partial": True}
             if lacking := own.zone_names - options["zones"].keys():
                 return {"hits": [], "notes": [f'{clip} has no zone "{min(lacking)}"']}
             if want == "nearest miss":
                 matches = [pst.track(loaded, own.sentence, **options)]
             elif own.reading and (own.reading.question or own.reading.interval):
-                answer = pst.ask(loaded, own.sentence, **options)
+                answer = pst.ask(clips, own.sentence, **options)
                 matches = answer.matches
             else:
-                matches = pst.search(loaded, own.sentence, **options)
+                matches = pst.search(clips, own.sentence, **options)
             found = self._listed(own, shelved, matches) | {"notes": [text for _, text in warnings]}
         if answer is not None:
             pooled = pst.Answer(own.sentence, answer.kind, [hit.match for hit in self._chosen(search, None)])

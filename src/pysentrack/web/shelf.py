@@ -162,7 +162,7 @@ class Shelf:
         """The clip's own footage, or else a MOT sequence's images, or a video with the name of its detections."""
         film = partial(film_of, clip, is_retimed=self._loader.hints.fps is not None)
         if clip.video or not file:
-            return clip.video and film(clip.video)
+            return film(clip.video) if clip.video else None
         stem = Path(file.name.removesuffix(".gz")).stem
         videos = (file.parent / f"{stem}{suffix}" for suffix in (*VIDEOS, *map(str.upper, VIDEOS)))
         for footage in filter(Path.exists, (file / "img1", *videos)):

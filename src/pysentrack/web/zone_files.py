@@ -18,7 +18,7 @@ from pysentrack.web.folder import ServedFolder
 from pysentrack.web.shelf import Shelved
 
 _CAMERA = "camera.lexicon"
-_SHAPE = r"[-\d.,()% ]*[\d)%]"
+_SHAPE = r"[-\d.,()%\s]*[\d)%]"
 """The points of a zone's statement, without any spellings or comment after them."""
 
 
@@ -74,7 +74,9 @@ class ZoneFiles:
                 raise InputError(f'there is already a zone called "{zone.name}"; choose another name')
             texts = [_text_of(files[0]) or f'extends "{_CAMERA}"\n', _text_of(files[1]) or 'extends "everyday"\n']
             old, ending = zones.get(old_name or ""), "\n"
-            if old and (line := _statement_of(old.name).search(texts[old.is_shared])):
+            if old:
+                if not (line := _statement_of(old.name).search(texts[old.is_shared])):
+                    raise InputError(f'the zone "{old.name}" was written by hand; change it in {self.file(clip)}')
                 texts[old.is_shared], ending = line.string.replace(line[0], "", 1), line[1] + "\n"
             if zone:
                 statement = f'zone "{zone.name}" = {", ".join(map(str, zone.points))}{ending}'

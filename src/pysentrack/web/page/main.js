@@ -153,7 +153,7 @@ const KEYS = {
   o: () => setExampleTime("example-end"),
   m: () => byId("open-marks").click(),
   x: openExport,
-  Escape: () => { openPanel("about-hit"); byId("hits").focus(); },
+  Escape: () => { openPanel("about-hit"); byId("hits").focus({ preventScroll: true }); },
 };
 
 addEventListener("keydown", (event) => {

@@ -120,8 +120,9 @@ function isOn({ points }, [x, y]) {
   return context.isPointInPath(path, x, y) || context.isPointInStroke(path, x, y);
 }
 
+stage.onclick = () => draft || play(!now.isPlaying);
 stage.onpointerdown = (event) => {
-  if (!draft) return play(!now.isPlaying);
+  if (!draft) return;
   const point = pointOf(event);
   draft.corner = draft.points.findIndex(([x, y]) => Math.hypot(x - point[0], y - point[1]) <= GRIP * unit());
   if (draft.corner < 0 && draft.name !== null && !isOn(draft, point)) edit(zones.find((zone) => isOn(zone, point)) ?? null);
