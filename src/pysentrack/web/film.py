@@ -22,7 +22,7 @@ _MOST_FPS = 15.5
 """Faster footage is shown with frames left out."""
 _LONGEST_SIDE = 1280
 """In pixels."""
-_QUALITY = 80
+_QUALITY = 75
 _RUN_UPS = (0.3, 20.0)
 """Seconds before a frame to seek to, in turn. In some containers a seek goes on to the next key frame."""
 _SHAPE_TOLERANCE = 0.02
@@ -43,7 +43,9 @@ class Film(NamedTuple):
     def jpegs(self, times: Sequence[float]) -> Iterator[bytes]:
         for picture in pictures_at(self.path, [self.scale * time - self.shift for time in times]):
             zoom = _LONGEST_SIDE / max(picture.shape)
-            small = cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA) if zoom < 1 else picture
+            # Averaging is several times slower, and is needed only below half the size.
+            method = cv2.INTER_AREA if zoom < 0.5 else cv2.INTER_LINEAR
+            small = cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=method) if zoom < 1 else picture
             yield cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])[1].tobytes()
 
 

@@ -12,6 +12,7 @@ const view = byId("hits"), rows = byId("hit-rows"), drawn = new Map();
 let hits = [], chosen = -1, showsSentences = false, onChoose, timer;
 
 export const chosenHit = () => hits[chosen];
+export const nextHit = () => hits[chosen + 1];
 export const whenChosen = (action) => (onChoose = action);
 
 export function showHits(newHits, { withSentences }) {

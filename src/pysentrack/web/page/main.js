@@ -40,7 +40,8 @@ async function show(clip, time, hit = null) {
   showMarks();
   await opened;
   showMarks();
-  zones.showZonesOf(now.clip);
+  await zones.showZonesOf(now.clip);
+  if (hit && hit === now.hit) player.prepare(list.nextHit());
 }
 
 function showMarks() {

@@ -30,6 +30,11 @@ export async function open(clip, time, hit = null) {
   if (now.hit === hit) redraw();
 }
 
+// Fetches the start of a hit that is likely to be played next.
+export function prepare(hit) {
+  if (hit && hit.start !== null) reelAt(Math.max(hit.start - MARGIN, hit.clip.span[0]), hit.clip);
+}
+
 export function play(isPlaying) {
   now.isPlaying = Boolean(isPlaying && now.clip);
   byId("play").textContent = now.isPlaying ? "Pause" : "Play";
@@ -43,8 +48,8 @@ export function seek(time) {
   play(false);
 }
 
-function reelAt(time) {
-  const { clip } = now, number = Math.floor(time / folder.reel_seconds), key = `${number} ${clip.name}`;
+function reelAt(time, clip = now.clip) {
+  const number = Math.floor(time / folder.reel_seconds), key = `${number} ${clip.name}`;
   const reel = reels.get(key) ?? fetchReel(clip, number, key);
   // A Map keeps its keys in order of insertion, so the first is the one that was used longest ago.
   reels.delete(key);
