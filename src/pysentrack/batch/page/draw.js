@@ -19,7 +19,9 @@ export const percent = (share) => (share === null ? "" : `${Math.floor(100 * sha
 
 export function clock(seconds) {
   if (seconds === null) return "";
-  const tenths = Math.round(10 * seconds), minutes = Math.floor(tenths / 600), rest = ((tenths % 600) / 10).toFixed(1);
+  const tenths = Math.round(10 * seconds),
+    minutes = Math.floor(tenths / 600),
+    rest = ((tenths % 600) / 10).toFixed(1);
   if (tenths < 600) return `${rest} s`;
   const lead = minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, "0")}`;
   return `${lead}:${rest.padStart(4, "0")}`;
@@ -30,9 +32,15 @@ export function clock(seconds) {
 export function drawLabel(svg, text, [x, y], colour, [width, height], unit) {
   ruler.font = `600 ${LABEL_SIZE}px system-ui, sans-serif`;
   const tag = { width: unit * (ruler.measureText(text).width + 8), height: unit * LABEL_HEIGHT };
-  const left = Math.max(Math.min(x, width - tag.width), 0), top = Math.max(Math.min(y, height) - tag.height, 0);
+  const left = Math.max(Math.min(x, width - tag.width), 0),
+    top = Math.max(Math.min(y, height) - tag.height, 0);
   add(svg, "rect", { ...tag, x: left, y: top, rx: 3 * unit, fill: colour });
-  add(svg, "text", { class: "label", x: left + 4 * unit, y: top + LABEL_SIZE * unit, "font-size": LABEL_SIZE * unit }, text);
+  add(
+    svg,
+    "text",
+    { class: "label", x: left + 4 * unit, y: top + LABEL_SIZE * unit, "font-size": LABEL_SIZE * unit },
+    text,
+  );
 }
 
 export function drawBoxes(svg, boxes, colours, size, unit, { isLabelled = true } = {}) {
@@ -40,7 +48,8 @@ export function drawBoxes(svg, boxes, colours, size, unit, { isLabelled = true }
     const shape = { x, y, width: right - x, height: bottom - y, rx: 2 * unit };
     add(svg, "rect", { ...shape, class: "box", fill: "none", stroke: colours[role], "stroke-width": 1.6 * unit });
     // Labels take turns above and below, since participants touch.
-    if (isLabelled) drawLabel(svg, name, [x - 0.8 * unit, index % 2 ? bottom + LABEL_HEIGHT * unit : y], colours[role], size, unit);
+    if (isLabelled)
+      drawLabel(svg, name, [x - 0.8 * unit, index % 2 ? bottom + LABEL_HEIGHT * unit : y], colours[role], size, unit);
   });
 }
 
@@ -50,13 +59,15 @@ export function drawPhases(parent, evidence, width, span = null) {
   const words = evidence.filter(([, , phases]) => phases.length);
   const times = words.flatMap(([, , phases]) => phases.flatMap(([, start, end]) => [start, end]));
   if (!times.length) return null;
-  const [first, last] = span ?? [Math.min(...times), Math.max(...times)], bottom = WORD_HEIGHT * words.length;
+  const [first, last] = span ?? [Math.min(...times), Math.max(...times)],
+    bottom = WORD_HEIGHT * words.length;
   const left = Math.min(LETTER_WIDTH * Math.max(...words.map(([word]) => word.length)) + 14, width / 3);
   const scale = (width - left - 40) / Math.max(last - first, 0.1);
   const x = (time) => left + scale * (Math.min(Math.max(time, first), last) - first);
   const svg = add(parent, "svg", { class: "timeline", viewBox: `0 0 ${width} ${bottom + 16}` });
   words.forEach(([word, confidence, phases], line) => {
-    const y = WORD_HEIGHT * line, kind = confidence !== null && confidence < 0.5 ? "fails" : "holds";
+    const y = WORD_HEIGHT * line,
+      kind = confidence !== null && confidence < 0.5 ? "fails" : "holds";
     add(svg, "text", { x: 0, y: y + 15 }, word);
     for (const [name, start, end] of phases) {
       const length = Math.max(x(end) - x(start) - 1, 3);

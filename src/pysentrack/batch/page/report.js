@@ -1,12 +1,15 @@
 // The report's table. It follows draw.js in one script.
 const { colours, pictures, rows } = JSON.parse(document.getElementById("data").textContent);
-const PAGE = 50, OPEN_AT_FIRST = 5, WRONG = ["error", "missed", "false alarm"];
+const PAGE = 50,
+  OPEN_AT_FIRST = 5,
+  WRONG = ["error", "missed", "false alarm"];
 const [filter, verdict, count, more] = ["filter", "verdict", "count", "more"].map((id) => document.getElementById(id));
 const body = document.querySelector("#rows tbody");
 let shown = PAGE;
 
 function drawKeyFrame(parent, row, [frame, time, boxes]) {
-  const [width, height] = row.size, unit = Math.max(width, height) / 240;
+  const [width, height] = row.size,
+    unit = Math.max(width, height) / 240;
   const svg = add(parent, "svg", { class: "frame", viewBox: `0 0 ${width} ${height}` });
   const picture = pictures[row.clip]?.[frame];
   if (picture) add(svg, "image", { href: picture, width, height, preserveAspectRatio: "none" });
@@ -51,7 +54,8 @@ function show() {
 }
 
 function sortBy(heading) {
-  const key = heading.dataset.key, way = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  const key = heading.dataset.key,
+    way = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
   for (const other of heading.parentNode.children) other.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", way > 0 ? "ascending" : "descending");
   const order = (a, b) => (typeof a === "string" ? a.localeCompare(b, undefined, { numeric: true }) : a - b);
@@ -61,6 +65,12 @@ function sortBy(heading) {
 
 for (const name of new Set(rows.map((row) => row.verdict))) add(verdict, "option", {}, name);
 for (const heading of document.querySelectorAll("#rows th")) heading.onclick = () => sortBy(heading);
-filter.oninput = verdict.onchange = () => { shown = PAGE; show(); };
-more.onclick = () => { shown += 4 * PAGE; show(); };
+filter.oninput = verdict.onchange = () => {
+  shown = PAGE;
+  show();
+};
+more.onclick = () => {
+  shown += 4 * PAGE;
+  show();
+};
 show();

@@ -8,8 +8,14 @@ const THUMBNAIL = [112, 70]; // Pixels.
 const SPARE_ROWS = 3; // Beyond each end of the view.
 const SETTLE_MILLISECONDS = 60; // Rows that only flash by fetch nothing.
 
-const view = byId("hits"), rows = byId("hit-rows"), drawn = new Map();
-let hits = [], chosen = -1, showsSentences = false, onChoose, timer;
+const view = byId("hits"),
+  rows = byId("hit-rows"),
+  drawn = new Map();
+let hits = [],
+  chosen = -1,
+  showsSentences = false,
+  onChoose,
+  timer;
 
 export const chosenHit = () => hits[chosen];
 export const nextHit = () => hits[chosen + 1];
@@ -44,11 +50,16 @@ export function refresh() {
   const first = Math.max(Math.floor(view.scrollTop / ROW_HEIGHT) - SPARE_ROWS, 0);
   const end = Math.min(Math.ceil((view.scrollTop + view.clientHeight) / ROW_HEIGHT) + SPARE_ROWS, hits.length);
   for (const [index, row] of drawn) {
-    if (index < first || index >= end) { row.remove(); drawn.delete(index); }
+    if (index < first || index >= end) {
+      row.remove();
+      drawn.delete(index);
+    }
   }
   for (let index = first; index < end; index++) {
     if (!drawn.has(index)) drawn.set(index, drawRow(hits[index], index));
-    const row = drawn.get(index), badge = row.querySelector(".mark"), holds = markOf(hits[index])?.holds;
+    const row = drawn.get(index),
+      badge = row.querySelector(".mark"),
+      holds = markOf(hits[index])?.holds;
     row.setAttribute("aria-selected", index === chosen);
     row.setAttribute("aria-setsize", hits.length);
     badge.hidden = holds === undefined;
@@ -64,11 +75,14 @@ function drawRow(hit, index) {
   add(row, "svg", { class: "frame", "aria-hidden": true });
   const text = add(row, "div");
   if (showsSentences) add(text, "p", { class: "wraps" }, hit.sentence);
-  const facts = add(text, "div", { class: "row" }), time = clock(hit.start);
+  const facts = add(text, "div", { class: "row" }),
+    time = clock(hit.start);
   if (showsSentences) add(facts, "p", { class: "muted small" }, `${time} · ${hit.clip.name}`);
-  else if (time) add(add(facts, "p"), "b", {}, time).after(hit.end > hit.start ? ` for ${clock(hit.end - hit.start)}` : "");
+  else if (time)
+    add(add(facts, "p"), "b", {}, time).after(hit.end > hit.start ? ` for ${clock(hit.end - hit.start)}` : "");
   add(facts, "span", { class: "gap" });
-  if (hit.verdict !== "holds") add(facts, "span", { class: "badge doubt" }, hit.verdict === "possible" ? "possible" : "miss");
+  if (hit.verdict !== "holds")
+    add(facts, "span", { class: "badge doubt" }, hit.verdict === "possible" ? "possible" : "miss");
   add(facts, "span", { class: "mark" });
   if (!showsSentences) {
     add(text, "p", { class: "muted small" }, `${percent(hit.confidence)} · ${hit.clip.name}`);
@@ -84,11 +98,13 @@ function drawRow(hit, index) {
 
 async function fetchThumbnails() {
   const bare = [...drawn].filter(([, row]) => !row.dataset.isFetched);
-  await Promise.all(bare.map(async ([index, row]) => {
-    const hit = hits[index];
-    row.dataset.isFetched = true;
-    drawThumbnail(row.firstChild, hit.clip, (await detailsOf(hit)).key_frames);
-  }));
+  await Promise.all(
+    bare.map(async ([index, row]) => {
+      const hit = hits[index];
+      row.dataset.isFetched = true;
+      drawThumbnail(row.firstChild, hit.clip, (await detailsOf(hit)).key_frames);
+    }),
+  );
   if (bare.length) refresh();
 }
 
@@ -98,13 +114,24 @@ function drawThumbnail(svg, clip, keyFrames) {
   const [, time, boxes] = keyFrames[keyFrames.length >> 1];
   const low = [0, 1].map((axis) => Math.min(...boxes.map(([, , box]) => box[axis])));
   const high = [2, 3].map((axis) => Math.max(...boxes.map(([, , box]) => box[axis])));
-  const needed = Math.max(...THUMBNAIL.map((side, axis) => (1.35 * (high[axis] - low[axis])) / side), clip.size[0] / THUMBNAIL[0] / 8);
+  const needed = Math.max(
+    ...THUMBNAIL.map((side, axis) => (1.35 * (high[axis] - low[axis])) / side),
+    clip.size[0] / THUMBNAIL[0] / 8,
+  );
   const unit = Math.min(needed, Math.max(...THUMBNAIL.map((side, axis) => clip.size[axis] / side)));
   const sides = THUMBNAIL.map((side) => unit * side);
-  const corner = sides.map((side, axis) => Math.min(Math.max((low[axis] + high[axis] - side) / 2, 0), clip.size[axis] - side));
+  const corner = sides.map((side, axis) =>
+    Math.min(Math.max((low[axis] + high[axis] - side) / 2, 0), clip.size[axis] - side),
+  );
   svg.setAttribute("viewBox", [...corner, ...sides].join(" "));
   const [width, height] = clip.size;
-  if (clip.has_film) add(svg, "image", { href: address("frame", { clip: clip.name, time }), width, height, preserveAspectRatio: "none" });
+  if (clip.has_film)
+    add(svg, "image", {
+      href: address("frame", { clip: clip.name, time }),
+      width,
+      height,
+      preserveAspectRatio: "none",
+    });
   drawBoxes(svg, boxes, folder.colours, clip.size, unit, { isLabelled: false });
 }
 

@@ -12,7 +12,10 @@ import * as zones from "./zones.js";
 const POLL_MILLISECONDS = 300;
 const PANELS = ["about-hit", "zone-editor", "example-editor"];
 const { now } = player;
-let search, pollTimer, panel = "about-hit", areZonesChanged = false;
+let search,
+  pollTimer,
+  panel = "about-hit",
+  areZonesChanged = false;
 
 function startSearch(text) {
   if (search) search.isCancelled = true;
@@ -45,7 +48,10 @@ async function show(clip, time, hit = null) {
 }
 
 function showMarks() {
-  for (const [id, holds] of [["right", true], ["wrong", false]]) {
+  for (const [id, holds] of [
+    ["right", true],
+    ["wrong", false],
+  ]) {
     byId(id).disabled = !now.hit || now.hit.start === null;
     byId(id).setAttribute("aria-pressed", marks.markOf(now.hit)?.holds === holds);
   }
@@ -66,7 +72,10 @@ function openPanel(name) {
   if (name === "zone-editor") return zones.openZones();
   zones.closeZones();
   if (name === "example-editor") {
-    [byId("example-start").value, byId("example-end").value] = [now.hit?.start?.toFixed(1) ?? "", now.hit?.end?.toFixed(1) ?? ""];
+    [byId("example-start").value, byId("example-end").value] = [
+      now.hit?.start?.toFixed(1) ?? "",
+      now.hit?.end?.toFixed(1) ?? "",
+    ];
     // An example may lie anywhere in the clip, and not only within the hit.
     list.choose(null);
     show(now.clip, now.time);
@@ -96,7 +105,10 @@ async function download(query) {
   tell("Preparing the file…");
   const response = await request(address("export", { search: search.number, ...query }));
   const name = response.headers.get("content-disposition").match(/filename(?:\*=utf-8''|=")([^"]*)/)[1];
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(await response.blob()), download: decodeURIComponent(name) });
+  const link = Object.assign(document.createElement("a"), {
+    href: URL.createObjectURL(await response.blob()),
+    download: decodeURIComponent(name),
+  });
   link.click();
   URL.revokeObjectURL(link.href);
   tell("The file is downloaded.");
@@ -114,7 +126,8 @@ async function poll() {
   const { is_running: isRunning, waiting, task, share } = folder.indexing;
   byId("folder").textContent = folder.folder;
   byId("indexing").hidden = !waiting;
-  byId("indexing-text").textContent = `${isRunning ? task : "Indexing is stopped"}, with ${counted(waiting, "file")} to go`;
+  byId("indexing-text").textContent =
+    `${isRunning ? task : "Indexing is stopped"}, with ${counted(waiting, "file")} to go`;
   Object.assign(byId("indexing-bar"), { hidden: !isRunning, value: share });
   byId("indexing-switch").textContent = isRunning ? "Cancel" : "Go on";
   clearTimeout(pollTimer);
@@ -133,7 +146,10 @@ function submit() {
 }
 
 const KEYS = {
-  "/": () => { sentence.box.focus(); sentence.box.select(); },
+  "/": () => {
+    sentence.box.focus();
+    sentence.box.select();
+  },
   "?": () => byId("keys").showModal(),
   " ": () => player.play(!now.isPlaying),
   ArrowDown: () => list.step(1),
@@ -154,13 +170,24 @@ const KEYS = {
   o: () => setExampleTime("example-end"),
   m: () => byId("open-marks").click(),
   x: openExport,
-  Escape: () => { openPanel("about-hit"); byId("hits").focus({ preventScroll: true }); },
+  Escape: () => {
+    openPanel("about-hit");
+    byId("hits").focus({ preventScroll: true });
+  },
 };
 
 addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches("input:not([type=range])"), isPressing = event.key === " " && event.target.matches("button, summary");
+  const isTyping = event.target.matches("input:not([type=range])"),
+    isPressing = event.key === " " && event.target.matches("button, summary");
   if (document.querySelector("dialog[open]") || isPressing || (isTyping && event.key !== "Escape")) return;
-  pressOn({ ...KEYS, Enter: panel === "example-editor" && event.target.id === "stage" && (() => byId("example-editor").requestSubmit()) }, event);
+  pressOn(
+    {
+      ...KEYS,
+      Enter:
+        panel === "example-editor" && event.target.id === "stage" && (() => byId("example-editor").requestSubmit()),
+    },
+    event,
+  );
 });
 addEventListener("unhandledrejection", (event) => tell(event.reason.message));
 addEventListener("focus", () => marks.loadMarks());
@@ -172,8 +199,14 @@ whenPicked((clip, time, hit) => {
   if (!isOfHit) show(clip, time);
 });
 marks.whenChanged(showMarks);
-marks.whenLearned(() => { sentence.loadWords(); submit(); });
-zones.whenChanged(() => { areZonesChanged = true; sentence.loadWords(); });
+marks.whenLearned(() => {
+  sentence.loadWords();
+  submit();
+});
+zones.whenChanged(() => {
+  areZonesChanged = true;
+  sentence.loadWords();
+});
 
 byId("ask").onsubmit = (event) => {
   event.preventDefault();

@@ -4,7 +4,9 @@ import { add, clock } from "./shared/draw.js";
 
 const MOST_LISTED = 300; // The latest marks.
 
-let marks = new Map(), onChange, onLearned;
+let marks = new Map(),
+  onChange,
+  onLearned;
 // Changes are sent one after another, so that the last answer is the newest.
 let sending = Promise.resolve();
 
@@ -40,18 +42,21 @@ function inTurn(send) {
 export const loadMarks = () => inTurn(() => get("marks"));
 
 // Marks a hit right or wrong, or unmarks it if it is marked so already.
-export const markHit = (hit, holds) => inTurn(async () => {
-  await detailsOf(hit);
-  return post("mark", { mark: { ...markFor(hit), holds: markOf(hit)?.holds === holds ? null : holds } });
-});
+export const markHit = (hit, holds) =>
+  inTurn(async () => {
+    await detailsOf(hit);
+    return post("mark", { mark: { ...markFor(hit), holds: markOf(hit)?.holds === holds ? null : holds } });
+  });
 
-export const markExample = (example, verb) => inTurn(() => post("mark", { mark: { ...example, holds: true }, new_verb: verb }));
+export const markExample = (example, verb) =>
+  inTurn(() => post("mark", { mark: { ...example, holds: true }, new_verb: verb }));
 
 function drawList() {
   const table = byId("mark-list");
   table.replaceChildren();
   for (const mark of [...marks.values()].slice(-MOST_LISTED).reverse()) {
-    const row = add(table, "tr"), verdict = mark.holds ? "right" : "wrong";
+    const row = add(table, "tr"),
+      verdict = mark.holds ? "right" : "wrong";
     add(add(row, "td"), "span", { class: `badge ${verdict}` }, verdict);
     add(row, "td", {}, mark.sentence);
     add(row, "td", { class: "muted" }, `${clock(mark.start)} · ${mark.clip}`);
@@ -62,11 +67,13 @@ function drawList() {
 }
 
 function drawScores(parent, scores) {
-  const table = add(parent, "table"), head = add(table, "tr");
+  const table = add(parent, "table"),
+    head = add(table, "tr");
   add(head, "th", {}, "Held-out marks that it gets right");
   for (const name of ["before", "after"]) add(head, "th", { class: "number" }, name);
   for (const { verb, marks: total, before, after, unmarked } of scores) {
-    const row = add(table, "tr"), trend = after === null || after === before ? "" : after > before ? "good" : "bad";
+    const row = add(table, "tr"),
+      trend = after === null || after === before ? "" : after > before ? "good" : "bad";
     add(row, "td", {}, unmarked ? `${verb}, which also has ${counted(unmarked, "hit")} that you did not mark` : verb);
     add(row, "td", { class: "number before" }, `${before} of ${total}`);
     add(row, "td", { class: `number after ${trend}` }, after === null ? "too few to tell" : `${after} of ${total}`);
@@ -89,6 +96,10 @@ async function changeLexicon(name, waiting, done) {
   lesson.ariaBusy = false;
 }
 
-byId("open-marks").onclick = () => { byId("marks").showModal(); drawList(); loadMarks(); };
+byId("open-marks").onclick = () => {
+  byId("marks").showModal();
+  drawList();
+  loadMarks();
+};
 byId("learn").onclick = () => changeLexicon("learn", "Learning…", "");
 byId("undo").onclick = () => changeLexicon("undo", "Undoing…", "The last learning is undone. The marks are kept.");

@@ -7,7 +7,10 @@ const MARGIN = 1.5; // Seconds before and after a hit, which is as far as its tr
 const MOST_REELS = 12; // In memory.
 const LONGEST_GAP = 1.1; // Seconds of a track across which a box is interpolated.
 
-const canvas = byId("picture"), overlay = byId("boxes"), scrub = byId("scrub"), reels = new Map();
+const canvas = byId("picture"),
+  overlay = byId("boxes"),
+  scrub = byId("scrub"),
+  reels = new Map();
 export const now = { clip: null, hit: null, time: 0, span: [0, 0], isPlaying: false };
 let shownFrame, phases, lastTick, animation;
 
@@ -16,7 +19,8 @@ export const unit = () => Math.max(now.clip.size[0] / overlay.clientWidth, now.c
 
 // Plays a hit over and over, from just before its event. With no hit, it shows the whole clip from `time`.
 export async function open(clip, time, hit = null) {
-  const [first, last] = clip.span, isTimed = hit && hit.start !== null;
+  const [first, last] = clip.span,
+    isTimed = hit && hit.start !== null;
   const span = isTimed ? [Math.max(hit.start - MARGIN, first), Math.min(hit.end + MARGIN, last)] : clip.span;
   Object.assign(now, { clip, hit, span, time: time ?? span[0] });
   [scrub.min, scrub.max] = span;
@@ -49,7 +53,8 @@ export function seek(time) {
 }
 
 function reelAt(time, clip = now.clip) {
-  const number = Math.floor(time / folder.reel_seconds), key = `${number} ${clip.name}`;
+  const number = Math.floor(time / folder.reel_seconds),
+    key = `${number} ${clip.name}`;
   const reel = reels.get(key) ?? fetchReel(clip, number, key);
   // A Map keeps its keys in order of insertion, so the first is the one that was used longest ago.
   reels.delete(key);
@@ -60,17 +65,23 @@ function reelAt(time, clip = now.clip) {
 
 function fetchReel(clip, number, key) {
   const reel = { frames: null };
-  get("reel", { clip: clip.name, number }).then(async (frames) => {
-    for (const frame of frames.filter(({ picture }) => picture)) frame.image = Object.assign(new Image(), { src: frame.picture });
-    await Promise.all(frames.map(({ image }) => image && new Promise((loaded) => (image.onload = image.onerror = loaded))));
-    reel.frames = frames;
-    if (!now.isPlaying) tick();
-  }, (error) => {
-    now.isPlaying = false;
-    byId("play").textContent = "Play";
-    reels.delete(key);
-    throw error;
-  });
+  get("reel", { clip: clip.name, number }).then(
+    async (frames) => {
+      for (const frame of frames.filter(({ picture }) => picture))
+        frame.image = Object.assign(new Image(), { src: frame.picture });
+      await Promise.all(
+        frames.map(({ image }) => image && new Promise((loaded) => (image.onload = image.onerror = loaded))),
+      );
+      reel.frames = frames;
+      if (!now.isPlaying) tick();
+    },
+    (error) => {
+      now.isPlaying = false;
+      byId("play").textContent = "Play";
+      reels.delete(key);
+      throw error;
+    },
+  );
   return reel;
 }
 
@@ -79,8 +90,10 @@ function tick() {
   const elapsed = Math.min((performance.now() - lastTick) / 1000, 0.25);
   lastTick = performance.now();
   // The clock waits for frames that have not come.
-  if (now.isPlaying && reelAt(now.time).frames) now.time = now.time + elapsed > now.span[1] ? now.span[0] : now.time + elapsed;
-  const { frames } = reelAt(now.time), frame = frames?.findLast(({ time }) => time <= now.time + 1e-6) ?? frames?.[0];
+  if (now.isPlaying && reelAt(now.time).frames)
+    now.time = now.time + elapsed > now.span[1] ? now.span[0] : now.time + elapsed;
+  const { frames } = reelAt(now.time),
+    frame = frames?.findLast(({ time }) => time <= now.time + 1e-6) ?? frames?.[0];
   if (frame && frame !== shownFrame) drawFrame((shownFrame = frame));
   if (frames && now.isPlaying) reelAt(Math.min(now.time + folder.reel_seconds, now.span[1]));
   scrub.value = now.time;
@@ -92,7 +105,8 @@ function tick() {
 
 // A track's points are [time, x1, y1, x2, y2].
 function boxAt(track, time) {
-  const next = track.findIndex(([own]) => own >= time - 1e-3), [before, after] = [track[next - 1], track[next]];
+  const next = track.findIndex(([own]) => own >= time - 1e-3),
+    [before, after] = [track[next - 1], track[next]];
   if (after && after[0] <= time + 1e-3) return after.slice(1);
   if (!before || !after || after[0] - before[0] > LONGEST_GAP) return null;
   const share = (time - before[0]) / (after[0] - before[0]);
@@ -100,7 +114,8 @@ function boxAt(track, time) {
 }
 
 function drawFrame({ time, image, detections }) {
-  const [width, height] = now.clip.size, scale = unit();
+  const [width, height] = now.clip.size,
+    scale = unit();
   canvas.hidden = !image;
   if (image) {
     // The canvas has the shape of the clip, so that the boxes fit even if the footage is of another size.
@@ -114,13 +129,27 @@ function drawFrame({ time, image, detections }) {
     add(overlay, "rect", { class: "detection", x, y, width: right - x, height: bottom - y, "stroke-width": scale });
     add(overlay, "text", { class: "tick", x: x + 2 * scale, y: y + 11 * scale, "font-size": 10 * scale }, label);
   }
-  const participants = now.hit?.details?.participants ?? [], large = 1.1 * scale;
+  const participants = now.hit?.details?.participants ?? [],
+    large = 1.1 * scale;
   for (const { name, role, outline } of participants.filter(({ outline }) => outline)) {
-    add(overlay, "polygon", { points: outline.join(" "), fill: "none", stroke: folder.colours[role], "stroke-width": 3 * scale });
+    add(overlay, "polygon", {
+      points: outline.join(" "),
+      fill: "none",
+      stroke: folder.colours[role],
+      "stroke-width": 3 * scale,
+    });
     drawLabel(overlay, name, outline[0], folder.colours[role], now.clip.size, large);
   }
-  const boxes = participants.filter(({ outline }) => !outline).map(({ name, role, track }) => [name, role, boxAt(track, time)]);
-  drawBoxes(overlay, boxes.filter(([, , box]) => box), folder.colours, now.clip.size, large);
+  const boxes = participants
+    .filter(({ outline }) => !outline)
+    .map(({ name, role, track }) => [name, role, boxAt(track, time)]);
+  drawBoxes(
+    overlay,
+    boxes.filter(([, , box]) => box),
+    folder.colours,
+    now.clip.size,
+    large,
+  );
 }
 
 function redraw() {

@@ -7,8 +7,12 @@ const LONGEST_PHRASE = 4; // Words, as in "to the left of".
 const PAUSE_MILLISECONDS = 250; // After the last key, before the sentence is read.
 
 export const box = byId("sentence");
-const list = byId("completions"), line = byId("reading");
-let words = [], offered = [], chosen = -1, timer;
+const list = byId("completions"),
+  line = byId("reading");
+let words = [],
+  offered = [],
+  chosen = -1,
+  timer;
 
 export async function loadWords() {
   words = await get("words");
@@ -20,7 +24,9 @@ function completionsOf(text) {
   const starts = [...text.matchAll(/\S+/g)].slice(-LONGEST_PHRASE).map((word) => word.index);
   const found = starts.flatMap((start) => {
     const typed = text.slice(start).toLowerCase();
-    return words.filter(([word]) => word.startsWith(typed)).map(([word, gloss]) => ({ word, gloss, typed, text: `${text.slice(0, start)}${word} ` }));
+    return words
+      .filter(([word]) => word.startsWith(typed))
+      .map(([word, gloss]) => ({ word, gloss, typed, text: `${text.slice(0, start)}${word} ` }));
   });
   // A word that is already whole needs no list, and the Tab key then goes on to the next control.
   return found.some(({ word, typed }) => word === typed) ? [] : found.slice(0, MOST_COMPLETIONS);
@@ -30,9 +36,17 @@ function offer(completions, index = -1) {
   [offered, chosen] = [completions, index];
   list.replaceChildren();
   offered.forEach((completion, number) => {
-    const item = add(list, "li", { id: `completion-${number}`, role: "option", "aria-selected": number === chosen }, completion.word);
+    const item = add(
+      list,
+      "li",
+      { id: `completion-${number}`, role: "option", "aria-selected": number === chosen },
+      completion.word,
+    );
     add(item, "span", { class: "muted small" }, completion.gloss);
-    item.onpointerdown = (event) => { event.preventDefault(); accept(completion); };
+    item.onpointerdown = (event) => {
+      event.preventDefault();
+      accept(completion);
+    };
   });
   list.hidden = !offered.length;
   box.setAttribute("aria-expanded", !list.hidden);
@@ -53,7 +67,12 @@ export async function showReading({ isFinished }) {
   if (sentence !== box.value || (reading instanceof Error && offered.length)) return;
   line.replaceChildren();
   if (!reading) {
-    add(line, "span", { class: "muted" }, "Ask in plain English: “someone ran and then stopped”, “how many cars turned left?”");
+    add(
+      line,
+      "span",
+      { class: "muted" },
+      "Ask in plain English: “someone ran and then stopped”, “how many cars turned left?”",
+    );
   } else if (reading instanceof Error) {
     add(line, "span", { class: isFinished ? "bad" : "muted" }, capitalised(reading.message));
   } else {
@@ -65,7 +84,8 @@ export async function showReading({ isFinished }) {
       chip.style.setProperty("--role", folder.colours[role]);
       line.append(" ");
     }
-    for (const word of reading.unchecked) add(add(line, "span", { class: "badge doubt", title: "Not checked" }), "s", {}, word);
+    for (const word of reading.unchecked)
+      add(add(line, "span", { class: "badge doubt", title: "Not checked" }), "s", {}, word);
   }
 }
 
@@ -77,11 +97,14 @@ box.oninput = () => {
 box.onblur = () => offer([]);
 box.onkeydown = (event) => {
   if (!offered.length || event.shiftKey) return;
-  pressOn({
-    ArrowDown: () => offer(offered, (chosen + 1) % offered.length),
-    ArrowUp: () => offer(offered, (chosen < 1 ? offered.length : chosen) - 1),
-    Tab: () => accept(offered[Math.max(chosen, 0)]),
-    Enter: chosen >= 0 && (() => accept(offered[chosen])),
-    Escape: () => offer([]),
-  }, event);
+  pressOn(
+    {
+      ArrowDown: () => offer(offered, (chosen + 1) % offered.length),
+      ArrowUp: () => offer(offered, (chosen < 1 ? offered.length : chosen) - 1),
+      Tab: () => accept(offered[Math.max(chosen, 0)]),
+      Enter: chosen >= 0 && (() => accept(offered[chosen])),
+      Escape: () => offer([]),
+    },
+    event,
+  );
 };

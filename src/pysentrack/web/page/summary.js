@@ -18,39 +18,69 @@ function tallyText({ sentence, hits, areMisses, isRunning, isRefused, finished }
   if (areMisses) return hits.length ? `No hits. The nearest ${hits.length > 1 ? "misses" : "miss"}:` : "No hits";
   const possible = hits.filter((hit) => hit.verdict === "possible").length;
   const sure = counted(hits.length - possible, sentence ? "hit" : "event");
-  const found = !possible ? sure : possible === hits.length ? counted(possible, "possible hit") : `${sure} and ${possible} possible`;
+  const found = !possible
+    ? sure
+    : possible === hits.length
+      ? counted(possible, "possible hit")
+      : `${sure} and ${possible} possible`;
   if (isRunning) return `${found} so far, from ${finished.size} of ${counted(folder.clips.length, "clip")}…`;
-  return sentence ? `${found} in ${counted(new Set(hits.map((hit) => hit.clip.name)).size, "clip")}` : `What happened: ${found}`;
+  return sentence
+    ? `${found} in ${counted(new Set(hits.map((hit) => hit.clip.name)).size, "clip")}`
+    : `What happened: ${found}`;
 }
 
 // A bar for each interval, with the clips added together. A hit counts where it starts, as in `ask`.
 function drawPlot(parent, { hits, interval, answer }) {
-  const first = Math.min(...folder.clips.map((clip) => clip.span[0])), last = Math.max(...folder.clips.map((clip) => clip.span[1]));
-  const seconds = interval ?? INTERVALS.find((length) => (last - first) / length <= MOST_BARS) ?? (last - first) / MOST_BARS;
-  const low = Math.floor(first / seconds), bars = Math.floor(last / seconds) + 1 - low, counts = new Map();
+  const first = Math.min(...folder.clips.map((clip) => clip.span[0])),
+    last = Math.max(...folder.clips.map((clip) => clip.span[1]));
+  const seconds =
+    interval ?? INTERVALS.find((length) => (last - first) / length <= MOST_BARS) ?? (last - first) / MOST_BARS;
+  const low = Math.floor(first / seconds),
+    bars = Math.floor(last / seconds) + 1 - low,
+    counts = new Map();
   for (const hit of hits) {
     const number = Math.floor(hit.start / seconds + 1e-9);
     counts.set(number, (counts.get(number) ?? 0) + 1);
   }
-  const most = [...counts.values()].reduce((a, b) => Math.max(a, b), 1), width = byId("results").clientWidth;
-  const left = 8 + 7 * String(most).length, top = 6, base = PLOT_HEIGHT - 16, step = (width - left) / bars;
+  const most = [...counts.values()].reduce((a, b) => Math.max(a, b), 1),
+    width = byId("results").clientWidth;
+  const left = 8 + 7 * String(most).length,
+    top = 6,
+    base = PLOT_HEIGHT - 16,
+    step = (width - left) / bars;
   const caption = `per ${seconds % 60 ? `${+seconds.toFixed(2)} s` : `${seconds / 60} min`}${folder.clips.length > 1 ? ", all clips" : ""}`;
-  const svg = add(parent, "svg", { viewBox: `0 0 ${width} ${PLOT_HEIGHT}`, class: answer.is_sure ? "" : "bound", role: "img", "aria-label": `Counts ${caption}` });
-  for (const [y, count] of [[top, most], [base, 0]]) {
+  const svg = add(parent, "svg", {
+    viewBox: `0 0 ${width} ${PLOT_HEIGHT}`,
+    class: answer.is_sure ? "" : "bound",
+    role: "img",
+    "aria-label": `Counts ${caption}`,
+  });
+  for (const [y, count] of [
+    [top, most],
+    [base, 0],
+  ]) {
     add(svg, "line", { x1: left, x2: width, y1: y, y2: y });
     add(svg, "text", { class: "tick", x: 0, y: y + 4 }, count);
   }
   for (const [number, count] of counts) {
-    const height = ((base - top) * count) / most, x = left + step * (number - low);
+    const height = ((base - top) * count) / most,
+      x = left + step * (number - low);
     const bar = add(svg, "rect", { x, y: base - height, width: Math.max(step - 2, 1), height, rx: 1.5 });
     add(bar, "title", {}, `${count} from ${clock(number * seconds)}`);
   }
-  const ticks = [[left, "start", clock(low * seconds)], [(left + width) / 2, "middle", caption], [width, "end", clock((low + bars) * seconds)]];
-  for (const [x, anchor, text] of ticks) add(svg, "text", { class: "tick", x, y: PLOT_HEIGHT - 2, "text-anchor": anchor }, text);
+  const ticks = [
+    [left, "start", clock(low * seconds)],
+    [(left + width) / 2, "middle", caption],
+    [width, "end", clock((low + bars) * seconds)],
+  ];
+  for (const [x, anchor, text] of ticks)
+    add(svg, "text", { class: "tick", x, y: PLOT_HEIGHT - 2, "text-anchor": anchor }, text);
 }
 
 export function showSummary(search) {
-  const tally = byId("tally"), notes = byId("notes"), texts = [...(folder.indexing?.errors ?? []), ...search.notes];
+  const tally = byId("tally"),
+    notes = byId("notes"),
+    texts = [...(folder.indexing?.errors ?? []), ...search.notes];
   tally.textContent = search.answer ? answerText(search.answer) : tallyText(search);
   if (search.answer) add(tally, "span", { class: "muted small" }, ` · ${tallyText(search)}`);
   tally.setAttribute("aria-busy", search.isRunning);

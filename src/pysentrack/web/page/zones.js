@@ -11,9 +11,16 @@ const HINTS = {
   old: "Drag the zone or a corner. Keys: arrows, Space for the next corner, Enter to save.",
 };
 
-const stage = byId("stage"), layer = byId("zone-layer"), editor = byId("zone-editor");
-const nameBox = byId("zone-name"), sharedBox = byId("zone-shared");
-let clip, zones = [], onChange, cursor, dragged;
+const stage = byId("stage"),
+  layer = byId("zone-layer"),
+  editor = byId("zone-editor");
+const nameBox = byId("zone-name"),
+  sharedBox = byId("zone-shared");
+let clip,
+  zones = [],
+  onChange,
+  cursor,
+  dragged;
 // The zone being edited: its saved `name`, or null if it is new, its `points`, and the `corner` to move, or -1 for all.
 let draft = null;
 
@@ -59,8 +66,16 @@ function edit(zone) {
 function drawList() {
   byId("zone-list").replaceChildren();
   for (const zone of [...zones, null]) {
-    const button = add(byId("zone-list"), "button", { type: "button", "aria-pressed": (zone?.name ?? null) === draft.name }, zone?.name ?? "+ New zone");
-    button.onclick = () => { edit(zone); stage.focus(); };
+    const button = add(
+      byId("zone-list"),
+      "button",
+      { type: "button", "aria-pressed": (zone?.name ?? null) === draft.name },
+      zone?.name ?? "+ New zone",
+    );
+    button.onclick = () => {
+      edit(zone);
+      stage.focus();
+    };
   }
 }
 
@@ -70,18 +85,33 @@ function draw() {
   if (!clip) return;
   layer.setAttribute("viewBox", `0 0 ${clip.size.join(" ")}`);
   // The player draws a zone that takes part in the hit, in the colour of its role.
-  const scale = unit(), taken = now.hit?.details?.participants.map(({ name }) => name) ?? [];
+  const scale = unit(),
+    taken = now.hit?.details?.participants.map(({ name }) => name) ?? [];
   const others = zones.filter(({ name }) => (draft ? name !== draft.name : !taken.includes(name)));
   for (const zone of [...others, ...(draft?.points.length ? [draft] : [])]) {
-    add(layer, "polygon", { points: zone.points.join(" "), class: zone === draft ? "chosen" : "", "stroke-width": 2 * scale });
+    add(layer, "polygon", {
+      points: zone.points.join(" "),
+      class: zone === draft ? "chosen" : "",
+      "stroke-width": 2 * scale,
+    });
     if (zone.name) drawLabel(layer, zone.name, zone.points[0], COLOUR, clip.size, 1.1 * scale);
   }
   draft?.points.forEach(([cx, cy], index) => {
-    add(layer, "circle", { cx, cy, r: 5 * scale, "stroke-width": 2 * scale, class: index === draft.corner ? "chosen" : "" });
+    add(layer, "circle", {
+      cx,
+      cy,
+      r: 5 * scale,
+      "stroke-width": 2 * scale,
+      class: index === draft.corner ? "chosen" : "",
+    });
   });
   if (cursor && draft?.name === null) {
     const arm = GRIP * scale;
-    add(layer, "path", { class: "cursor", d: `M${cursor}m${-arm} 0h${2 * arm}m${-arm} ${-arm}v${2 * arm}`, "stroke-width": 2 * scale });
+    add(layer, "path", {
+      class: "cursor",
+      d: `M${cursor}m${-arm} 0h${2 * arm}m${-arm} ${-arm}v${2 * arm}`,
+      "stroke-width": 2 * scale,
+    });
   }
 }
 
@@ -110,12 +140,15 @@ function pointOf(event) {
 
 function move(shift) {
   const moved = (point) => point.map((value, axis) => value + shift[axis]);
-  draft.points = draft.points.map((point, index) => (draft.corner < 0 ? moved(point) : index === draft.corner ? inPicture(moved(point)) : point));
+  draft.points = draft.points.map((point, index) =>
+    draft.corner < 0 ? moved(point) : index === draft.corner ? inPicture(moved(point)) : point,
+  );
   draw();
 }
 
 function isOn({ points }, [x, y]) {
-  const path = new Path2D(`M${points.join("L")}z`), context = document.createElement("canvas").getContext("2d");
+  const path = new Path2D(`M${points.join("L")}z`),
+    context = document.createElement("canvas").getContext("2d");
   context.lineWidth = 2 * GRIP * unit();
   return context.isPointInPath(path, x, y) || context.isPointInStroke(path, x, y);
 }
@@ -125,7 +158,8 @@ stage.onpointerdown = (event) => {
   if (!draft) return;
   const point = pointOf(event);
   draft.corner = draft.points.findIndex(([x, y]) => Math.hypot(x - point[0], y - point[1]) <= GRIP * unit());
-  if (draft.corner < 0 && draft.name !== null && !isOn(draft, point)) edit(zones.find((zone) => isOn(zone, point)) ?? null);
+  if (draft.corner < 0 && draft.name !== null && !isOn(draft, point))
+    edit(zones.find((zone) => isOn(zone, point)) ?? null);
   if (draft.corner < 0 && draft.name === null) draft.corner = draft.points.push(point) - 1;
   dragged = { last: point, hasMoved: false };
   stage.setPointerCapture(event.pointerId);
@@ -147,22 +181,33 @@ stage.onlostpointercapture = async () => {
 
 stage.onkeydown = (event) => {
   if (!draft) return;
-  const isNew = draft.name === null, length = (event.shiftKey ? STEP / 10 : STEP) * unit();
+  const isNew = draft.name === null,
+    length = (event.shiftKey ? STEP / 10 : STEP) * unit();
   const here = cursor ?? clip.size.map((side) => side / 2);
-  const arrow = (x, y) => () => (isNew ? (cursor = inPicture([here[0] + x * length, here[1] + y * length])) : move([x * length, y * length]));
-  pressOn({
-    ArrowLeft: arrow(-1, 0),
-    ArrowRight: arrow(1, 0),
-    ArrowUp: arrow(0, -1),
-    ArrowDown: arrow(0, 1),
-    " ": () => (isNew ? draft.points.push((cursor = here)) : (draft.corner = ((draft.corner + 2) % (draft.points.length + 1)) - 1)),
-    Backspace: () => isNew && draft.points.pop(),
-    Delete: () => !isNew && finish(false),
-    Enter: () => (nameBox.value ? finish(true) : nameBox.focus()),
-  }, event);
+  const arrow = (x, y) => () =>
+    isNew ? (cursor = inPicture([here[0] + x * length, here[1] + y * length])) : move([x * length, y * length]);
+  pressOn(
+    {
+      ArrowLeft: arrow(-1, 0),
+      ArrowRight: arrow(1, 0),
+      ArrowUp: arrow(0, -1),
+      ArrowDown: arrow(0, 1),
+      " ": () =>
+        isNew
+          ? draft.points.push((cursor = here))
+          : (draft.corner = ((draft.corner + 2) % (draft.points.length + 1)) - 1),
+      Backspace: () => isNew && draft.points.pop(),
+      Delete: () => !isNew && finish(false),
+      Enter: () => (nameBox.value ? finish(true) : nameBox.focus()),
+    },
+    event,
+  );
   draw();
 };
 
-editor.onsubmit = (event) => { event.preventDefault(); finish(true); };
+editor.onsubmit = (event) => {
+  event.preventDefault();
+  finish(true);
+};
 byId("zone-delete").onclick = () => finish(false);
 new ResizeObserver(draw).observe(stage);
