@@ -126,9 +126,11 @@ async function finish(isKept) {
   const saved = draft;
   // Until the answer comes, a click would add a point to a zone that has already been sent.
   stage.inert = editor.inert = true;
-  await save(isKept).finally(() => (stage.inert = editor.inert = false));
+  await save(isKept).finally(() => {
+    stage.inert = editor.inert = false;
+    if (draft) stage.focus();
+  });
   if (draft === saved) edit(null);
-  stage.focus();
 }
 
 const inPicture = (point) => point.map((value, axis) => Math.min(Math.max(value, 0), clip.size[axis]));
