@@ -1,7 +1,7 @@
 """Compares the assembled OWL-ViT and SigLIP with transformers, on frames of a video and on some phrases.
 
-    python -m venv /tmp/reference && /tmp/reference/bin/pip install torch transformers pillow sentencepiece protobuf
-    python -m benchmarks.assembled_models VIDEO /tmp/reference/bin/python
+    python -m venv reference && reference/bin/pip install torch transformers pillow sentencepiece protobuf
+    python -m benchmarks.assembled_models VIDEO reference/bin/python
 
 Each side does its own resizing and tokenizing. The reference runs in its own environment, as the product has no torch.
 """

@@ -22,7 +22,8 @@ import cv2
 from benchmarks import events, footage
 from benchmarks.side_by_side import outcome, pythons
 from benchmarks.timing import machine, table
-from pysentrack.vision import cache, cached_clip, default_detector
+from pysentrack.system import cache_space
+from pysentrack.vision import cached_clip, default_detector
 from pysentrack.vision.carrying import DetectedFrame
 from pysentrack.vision.key_frames import KeyFrames, SizedDetector
 from pysentrack.vision.video import Frame, read_frames
@@ -45,7 +46,7 @@ def empty_cache() -> Iterator[None]:
     """A cache that has the usual one's models, and no detections."""
     models = default_detector.model_file(1).parent
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, PYSENTRACK_CACHE=folder):
-        (cache.root() / "models").symlink_to(models)
+        (cache_space.root() / "models").symlink_to(models)
         yield
 
 

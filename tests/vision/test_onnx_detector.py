@@ -7,6 +7,7 @@ import pytest
 import videos
 
 import pysentrack as pst
+from pysentrack.system import cache_space
 from pysentrack.vision import cache, cached_clip
 from pysentrack.vision.graph import Graph
 
@@ -86,9 +87,9 @@ def test_a_cached_clip_of_the_first_version_still_opens(video, monkeypatch):
 def test_a_damaged_or_unwritable_cache_costs_only_time(video, tmp_path, monkeypatch, caplog):
     own = model(tmp_path / "own.onnx", 92, 18)
     pst.load(video, detector=own)
-    (stored,) = cache.folder("clips").iterdir()
+    (stored,) = cache_space.folder("clips").iterdir()
     stored.write_bytes(stored.read_bytes()[:200])
     assert pst.load(video, detector=own).labels == ("dog",)
     monkeypatch.setenv("PYSENTRACK_CACHE", str(video))
     assert pst.load(video, detector=own).labels == ("dog",)
-    assert "will not be kept" in caplog.text
+    assert caplog.text.count("will not be kept") == 1

@@ -1,5 +1,6 @@
 """Where the cache is, how much it holds, and what is evicted to keep it within its limit."""
 
+import logging
 import os
 import re
 import shutil
@@ -10,12 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pysentrack.errors import InputError
+from pysentrack.system.outputs import SCRATCH_PREFIX
 
 INDEX = "index"
 """The subfolder of indexes. They are evicted first, since they take seconds to rebuild and detections take hours."""
 _KINDS = (INDEX, "stamps", "clips", "chunks", "places", "bookmarks", "pairs", "flow", "regions", "crops", "texts")
 """The subfolders that count towards the limit. `models` does not, since a cluster may be unable to download again."""
-SCRATCH_PREFIX = ".pysentrack-"
 
 _ENTRY = re.compile(r"[0-9a-f]{40}(-\d+)?\.(npz|arrays)")
 """The names that we give. The cache may be set to a folder that holds other files, and those are never touched."""
@@ -30,6 +31,8 @@ _ABANDONED = 86400
 
 _allowances: dict[tuple[Path, int | None], float] = {}
 """For each cache and configured limit, the bytes that this process may still write without listing the cache."""
+_warned_of: set[tuple[Path, str]] = set()
+_log = logging.getLogger(__name__)
 
 
 class CacheUse(NamedTuple):
@@ -80,6 +83,7 @@ def cache_use() -> CacheUse:
 
 def make_room(kind: str, size: int) -> None:
     """Evicts the least recently used entries until `size` more bytes fit, or raises InputError if they cannot."""
+    assert kind in _KINDS, f"the subfolder {kind} would never be counted or evicted"
     place, size = (root(), _configured_limit()), max(size, _BLOCK)
     if size <= _allowances.get(place, 0):
         _allowances[place] -= size
@@ -102,6 +106,13 @@ def make_room(kind: str, size: int) -> None:
         used -= entry.size
     _allowances[place] = min(limit - used - size, _UNCHECKED_SHARE * limit)
     _remove_abandoned()
+
+
+def warn_not_kept(what: str, error: InputError) -> None:
+    """Warns that an entry could not be stored, once for each cache and `what`, such as "an index"."""
+    if (root(), what) not in _warned_of:
+        _warned_of.add((root(), what))
+        _log.warning("%s will not be kept: %s", what, error)
 
 
 def _configured_limit() -> int | None:

@@ -1,7 +1,6 @@
 """The entries of clips' indexes in the cache: their keys, and what happens when one cannot be stored."""
 
 import hashlib
-import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,8 +19,6 @@ _SOURCES = ("*.py", "formats/*.py", "system/*.py", "tracklets/*.py")
 """The code that decides what an index holds, beside the compiled modules."""
 
 _is_demanded = ContextVar("is_demanded", default=False)
-_warned_of: set[Path] = set()
-_log = logging.getLogger(__name__)
 
 
 @cache
@@ -55,9 +52,7 @@ def store(key: str, stored: mapped.Stored) -> None:
     except InputError as error:
         if _is_demanded.get():
             raise
-        if cache_space.root() not in _warned_of:
-            _warned_of.add(cache_space.root())
-            _log.warning("an index will not be kept: %s", error)
+        cache_space.warn_not_kept("an index", error)
 
 
 @contextmanager

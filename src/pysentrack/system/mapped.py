@@ -20,6 +20,7 @@ from xxhash import xxh3_128
 from pysentrack.arrays import Array
 from pysentrack.errors import InputError
 from pysentrack.system import cache_space
+from pysentrack.system.outputs import SCRATCH_PREFIX
 
 _ALIGNMENT = 64
 """Each array starts at a multiple of this many bytes."""
@@ -83,7 +84,7 @@ def _write(kind: str, key: str, pieces: list[bytes | memoryview]) -> None:
     path.unlink(missing_ok=True)
     cache_space.make_room(kind, sum(map(len, pieces)) + _CHECKSUM_BYTES)
     checksum = xxh3_128(key.encode())
-    with tempfile.TemporaryDirectory(prefix=cache_space.SCRATCH_PREFIX, dir=folder) as scratch:
+    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=folder) as scratch:
         with Path(scratch, path.name).open("wb") as file:
             for piece in pieces:
                 checksum.update(piece)

@@ -13,6 +13,8 @@ from pysentrack.errors import InputError
 from pysentrack.system.files import PathLike, reading
 from pysentrack.system.media import IMAGES, VIDEOS, is_drawing, mark_as_drawing
 
+SCRATCH_PREFIX = ".pysentrack-"
+"""The start of the name of the hidden folder in which a file is written, before it is moved into place."""
 _HEAD_BYTES = 4096
 """How many bytes at the start of an existing file are matched against `Kind.head`, to recognise its kind."""
 
@@ -92,7 +94,7 @@ def replacing(path: PathLike, kind: Kind | None) -> Iterator[Path]:
             yield given
             return
         target = given.resolve()
-        with tempfile.TemporaryDirectory(prefix=".pysentrack-", dir=target.parent) as folder:
+        with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=target.parent) as folder:
             scratch = Path(folder, given.name)
             yield scratch
             if kind and kind.head is None:

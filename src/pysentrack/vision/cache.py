@@ -1,7 +1,6 @@
 """A disk cache of clips, so that a video is run through the detector only once. It may be deleted at any time."""
 
 import hashlib
-import logging
 import zipfile
 from collections.abc import Iterable
 from dataclasses import fields
@@ -13,18 +12,14 @@ from numpy.typing import NDArray
 
 from pysentrack.clip import COLOUR, Clip
 from pysentrack.errors import InputError
-from pysentrack.system.cache_space import folder, make_room, mark_used, root
+from pysentrack.system.cache_space import folder, make_room, mark_used, root, warn_not_kept
 from pysentrack.system.outputs import replacing
 from pysentrack.system.stamps import known_digest
-
-__all__ = ["digests", "fetch", "folder", "key", "read", "root", "store", "write"]
 
 _CACHE_VERSION = 3
 """Part of every key. Increase it whenever a code change alters the clip that a video gives."""
 _UNSTORED = ("name", "video", "keeps_ids", "first_frame", "columns", "detector_labels", "measure_flow", "is_indexed")
 """The fields of Clip that are not stored as arrays. Each of `columns` is stored under its own name."""
-
-_log = logging.getLogger(__name__)
 
 
 def key(files: Iterable[Path], *settings: object) -> str:
@@ -77,4 +72,4 @@ def write(kind: str, key: str, arrays: dict[str, Any]) -> None:
             np.savez(scratch, **arrays)
             make_room(kind, scratch.stat().st_size)
     except InputError as error:
-        _log.warning("detections will not be kept: %s", error)
+        warn_not_kept("detections", error)

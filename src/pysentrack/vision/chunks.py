@@ -1,7 +1,10 @@
 """Caches a detector's raw output in 30-second chunks, so that a long video can be split among workers and resumed."""
 
+from contextlib import suppress
+
 import numpy as np
 
+from pysentrack.system import cache_space
 from pysentrack.validation import Detections, join
 from pysentrack.vision import cache
 from pysentrack.vision.key_frames import SizedDetector
@@ -51,8 +54,10 @@ class ResumableDetector:
 
     def forget(self) -> None:
         """Deletes the video's saved chunks, which are not needed once the whole clip is cached."""
-        for path in (cache.root() / "chunks").glob(f"{self._key}-*.npz"):
-            path.unlink(missing_ok=True)
+        for path in (cache_space.root() / "chunks").glob(f"{self._key}-*.npz"):
+            # The cache may be read-only, or another process may have deleted the chunk.
+            with suppress(OSError):
+                path.unlink()
 
     def _read_chunk(self, chunk: int) -> dict[tuple[int, int], Detections]:
         if not (arrays := cache.read("chunks", f"{self._key}-{chunk}")):

@@ -1,4 +1,4 @@
-"""Takes up the detection of a video that is still being recorded, from near where the last one ended.
+"""Resumes detection in a video that is still being recorded, from near where the last pass ended.
 
 A file has grown if it begins with the very bytes that it had. That is so of MPEG-TS, fragmented MP4, and Matroska while
 it is being written. The result is the same as that of one pass over the whole file.
@@ -43,9 +43,8 @@ def keep_place(key: str, done: Pass, snapshot: Snapshot, clip_key: str) -> None:
 
 def earlier_pass(key: str, video: Path) -> Pass | None:
     """The pass that `keep_place` stored, if the video has only grown since."""
-    if not (stored := cache.read("places", key)) or not Snapshot(int(stored["size"]), str(stored["digest"])).begins(
-        video
-    ):
+    stored = cache.read("places", key)
+    if not stored or not Snapshot(int(stored["size"]), str(stored["digest"])).begins(video):
         return None
     if not (clip := cache.fetch(str(stored["clip_key"]), video)):
         return None

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysentrack.errors import InputError, ModelUnavailableError
+from pysentrack.system import cache_space
 from pysentrack.system.outputs import replacing
-from pysentrack.vision import cache
 
 Weights = Mapping[str, NDArray[np.float32]]
 
@@ -39,7 +39,7 @@ class HubModel:
 
     def kept(self, name: str, make: Callable[[], bytes]) -> Path:
         """The path of a file among the cache's models, which `make` gives the content of if it is not there yet."""
-        path = cache.folder("models") / name
+        path = cache_space.folder("models") / name
         if not path.is_file():
             content = make()
             with replacing(path, None) as scratch:
@@ -72,6 +72,6 @@ class HubModel:
         except Exception as error:
             raise ModelUnavailableError(
                 f"cannot download {self.purpose} {self.repository} ({self.megabytes} MB) from Hugging Face "
-                f"({type(error).__name__}); run `pysentrack fetch` where there is a network and keep {cache.root()}"
-                + self.remedy
+                f"({type(error).__name__}); run `pysentrack fetch` where there is a network and keep "
+                f"{cache_space.root()}{self.remedy}"
             ) from error
