@@ -1,22 +1,18 @@
 """From frames to detections as the frames arrive, as often as there is time for."""
 
 import logging
-import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import lru_cache
 from itertools import chain
 from math import inf
 from pathlib import Path
 
 import numpy as np
 
-from pysentrack import validation
-from pysentrack.clip import COLOUR, Clip
-from pysentrack.errors import InputError
+from pysentrack.clip import Clip
 from pysentrack.formats.coco_classes import CONTIGUOUS
 from pysentrack.live.feed import PERIOD, Break, Feed
 from pysentrack.live.pace import Pace
@@ -25,12 +21,10 @@ from pysentrack.live.repeated_warnings import RepeatedWarnings
 from pysentrack.loading import Loader
 from pysentrack.system.threads import thread_count
 from pysentrack.vision.carrying import DetectedFrame
-from pysentrack.vision.default_detector import DefaultDetector
-from pysentrack.vision.detect import USUAL_RATE, on_every_frame
-from pysentrack.vision.key_frames import KeyFrames
+from pysentrack.vision.chosen_detector import has_key_frames, sized_detector
+from pysentrack.vision.detect import USUAL_RATE, clip_of_frames, on_every_frame
+from pysentrack.vision.key_frames import KeyFrames, SizedDetector
 from pysentrack.vision.motion import Camera
-from pysentrack.vision.onnx_detector import OnnxDetector
-from pysentrack.vision.preprocessing import SHORT_SIDE
 from pysentrack.vision.video import Frame, opencv_threads, read_frames, read_header, sampled
 
 _LONGEST_KEY_GAP = 4.0
@@ -44,7 +38,7 @@ _log = logging.getLogger(__name__)
 class _EveryFrame:
     """`on_every_frame`, with the interface of `KeyFrames`."""
 
-    def __init__(self, detector: Callable[[Frame], validation.Detections]) -> None:
+    def __init__(self, detector: SizedDetector) -> None:
         self._next: deque[Frame] = deque()
         self._detected = on_every_frame(detector, iter(self._next.popleft, None))
 
@@ -62,9 +56,9 @@ class FootageFeed:
     def __init__(self, name: str, loader: Loader, on_frame: Callable[[Frame], None] | None) -> None:
         self._name, self._loader, self._on_frame = name, loader, on_frame
         self.rate, self.threads = loader.rate or USUAL_RATE, thread_count(loader.threads)
-        self._default, self._camera, self._pace = DefaultDetector(self.threads), Camera(), Pace(name)
-        self._has_key_frames = loader.detector is None and loader.rate is None
-        self._detector, self._warnings = self._frame_detector(), RepeatedWarnings()
+        self._detector = sized_detector(loader.detector, name, self.threads)
+        self._has_key_frames = has_key_frames(loader.detector, loader.rate)
+        self._camera, self._pace, self._warnings = Camera(), Pace(name), RepeatedWarnings()
 
     def of_file(self, path: Path, fps: float | None) -> Feed:
         """The detections of a finished video, at whatever speed they take."""
@@ -117,21 +111,7 @@ class FootageFeed:
                 yield item
 
     def _schedule(self) -> KeyFrames | _EveryFrame:
-        return KeyFrames(self._default) if self._has_key_frames else _EveryFrame(self._detector)
-
-    def _frame_detector(self) -> Callable[[Frame], validation.Detections]:
-        detector = self._loader.detector
-        if detector is None:
-            return lambda frame: self._default(frame, SHORT_SIDE)
-        if callable(detector):
-            # Pass a copy of the picture, since a detector may draw on it.
-            return lambda frame: validation.unpack(
-                detector(frame.picture.copy()), f"{self._name}, frame {frame.number}"
-            )
-        if not isinstance(detector, str | os.PathLike):
-            raise InputError(f"detector is a {type(detector).__name__}; give a function of a frame, or an ONNX file")
-        opened = lru_cache(lambda: OnnxDetector(Path(detector), self.threads))
-        return lambda frame: opened()(frame.picture)
+        return KeyFrames(self._detector) if self._has_key_frames else _EveryFrame(self._detector)
 
     def _clip_of(self, finished: Sequence[DetectedFrame], fps: float) -> Clip:
         views, per_frame, colours, _ = zip(*finished, strict=True)
@@ -139,21 +119,7 @@ class FootageFeed:
         if self._on_frame:
             for frame in frames:
                 self._on_frame(frame)
-        numbers = [frame.number for frame in frames]
-        boxes, scores, labels = validation.join(per_frame)
-        frame_of = np.repeat(numbers, [len(detections.scores) for detections in per_frame])
-        clip = Clip.from_rows(
-            frame_of,
-            labels,
-            scores,
-            boxes,
-            fps=fps,
-            size=views[0].size,
-            name=self._name,
-            frames=numbers,
-            where=lambda row: f"{self._name}, frame {frame_of[row]}",
-            columns=dict(zip(COLOUR, np.concatenate(colours).T, strict=True)),
-        )
+        clip = clip_of_frames(self._name, [frame.number for frame in frames], per_frame, colours, fps, views[0].size)
         poses = [
             self._camera.pose(view.image, view.scale, found.boxes, found.scores)
             for view, found, *_ in (() if is_fixed else finished)

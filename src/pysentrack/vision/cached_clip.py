@@ -1,33 +1,24 @@
 """A video as a Clip, from the cache if it has been seen before."""
 
-import os
 from collections import deque
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import groupby, takewhile
 from pathlib import Path
 
 from pysentrack.clip import Clip
-from pysentrack.errors import InputError
 from pysentrack.formats.coco_classes import CONTIGUOUS
-from pysentrack.system.files import PathLike
 from pysentrack.system.stamps import Snapshot
-from pysentrack.validation import Detections, unpack
 from pysentrack.vision import cache, default_detector, growing
+from pysentrack.vision.chosen_detector import Choice, has_key_frames, model_path, sized_detector
 from pysentrack.vision.chunks import ResumableDetector, chunk_of
 from pysentrack.vision.detect import USUAL_RATE, Pass, Schedule, detect_in_video, on_every_frame, sampled_frames
 from pysentrack.vision.flow import measured_flow
 from pysentrack.vision.key_frames import KeyFrames, SizedDetector
 from pysentrack.vision.model_files import model_files
-from pysentrack.vision.onnx_detector import OnnxDetector
-from pysentrack.vision.preprocessing import SHORT_SIDE
 from pysentrack.vision.seeking import Seeker
-from pysentrack.vision.video import Frame, Picture, opencv_threads, read_frames
-
-Detector = Callable[[Picture], object]
-"""From a blue-green-red frame to `(boxes, scores, labels)` or a `supervision.Detections`."""
+from pysentrack.vision.video import opencv_threads, read_frames
 
 
 @dataclass(frozen=True)
@@ -43,7 +34,7 @@ class CachedVideo:
     """
 
     video: Path
-    detector: Detector | PathLike | None
+    detector: Choice
     rate: float | None
     fps: float | None
     threads: int
@@ -55,8 +46,8 @@ class CachedVideo:
         """
         # Decode one frame first, so that a file that is not a video is rejected before the model is downloaded.
         next(read_frames(self.video, threads=1))
-        if callable(function := self.detector):
-            clip = self._detected(Pass(Seeker(self.video)), partial(on_every_frame, partial(self._called, function)))
+        if callable(self.detector):
+            clip = self._detected(Pass(Seeker(self.video)), self._schedule(self._sized_detector()))
         elif cached := cache.fetch(self._key, self.video):
             clip = cached
         else:
@@ -100,17 +91,9 @@ class CachedVideo:
             return detect_in_video(done, schedule, self.rate or USUAL_RATE, self.fps, self.threads)
 
     def _schedule(self, detector: SizedDetector) -> Schedule:
-        if self._has_key_frames:
+        if has_key_frames(self.detector, self.rate):
             return lambda frames: KeyFrames(detector).run(frames)
-        return partial(on_every_frame, lambda frame: detector(frame, SHORT_SIDE))
-
-    def _called(self, function: Detector, frame: Frame) -> Detections:
-        # Pass a copy of the picture, since a detector may draw on it.
-        return unpack(function(frame.picture.copy()), f"{self.video}, frame {frame.number}")
-
-    @property
-    def _has_key_frames(self) -> bool:
-        return self.detector is None and self.rate is None
+        return partial(on_every_frame, detector)
 
     @cached_property
     def _key(self) -> str:
@@ -122,22 +105,10 @@ class CachedVideo:
         return self._key_of([], str(self.video.absolute()))
 
     def _key_of(self, footage: list[Path], *more: str) -> str:
-        rate = "key frames" if self._has_key_frames else self.rate or USUAL_RATE
-        if self._model is None:
+        rate = "key frames" if has_key_frames(self.detector, self.rate) else self.rate or USUAL_RATE
+        if (model := model_path(self.detector)) is None:
             return cache.key(footage, default_detector.name(), rate, self.fps, *more)
-        return cache.key([*footage, *model_files(self._model)], rate, self.fps, *more)
-
-    @property
-    def _model(self) -> Path | None:
-        if not isinstance(self.detector, str | os.PathLike | None):
-            raise InputError(
-                f"detector is a {type(self.detector).__name__}; give a function of a frame, or an ONNX file"
-            )
-        return None if self.detector is None else Path(self.detector)
+        return cache.key([*footage, *model_files(model)], rate, self.fps, *more)
 
     def _sized_detector(self) -> SizedDetector:
-        """The detector, which opens its model at its first call. A user's model keeps the size that its files state."""
-        if (model := self._model) is None:
-            return default_detector.DefaultDetector(self.threads)
-        opened = lru_cache(lambda: OnnxDetector(model, self.threads))
-        return lambda frame, _: opened()(frame.picture)
+        return sized_detector(self.detector, str(self.video), self.threads)

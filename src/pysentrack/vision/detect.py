@@ -1,7 +1,7 @@
 """One pass over a video: detections, with the colour of each and the camera's motion."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from copy import copy
@@ -17,6 +17,7 @@ from pysentrack.system.progress import tracked
 from pysentrack.vision.carrying import DetectedFrame
 from pysentrack.vision.changes import View
 from pysentrack.vision.chunks import chunk_of
+from pysentrack.vision.key_frames import SizedDetector
 from pysentrack.vision.motion import Camera
 from pysentrack.vision.preprocessing import SHORT_SIDE
 from pysentrack.vision.seeking import Seeker
@@ -33,9 +34,7 @@ _READ_AHEAD = 12
 """The sampled frames that are decoded while the detector runs: a little more than those between two key frames."""
 
 
-def on_every_frame(
-    detector: Callable[[Frame], validation.Detections], frames: Iterable[Frame]
-) -> Iterator[DetectedFrame]:
+def on_every_frame(detector: SizedDetector, frames: Iterable[Frame]) -> Iterator[DetectedFrame]:
     """Runs the detector on each frame, unless it looks like the last one that the detector was run on."""
     last = None
     for view in map(View.of, frames):
@@ -44,7 +43,7 @@ def on_every_frame(
             or view.frame.time - last.view.frame.time >= _LONGEST_REUSE
             or view.changes_from(last.view).any()
         ):
-            last = DetectedFrame.of(view, detector(view.frame), SHORT_SIDE)
+            last = DetectedFrame.of(view, detector(view.frame, SHORT_SIDE), SHORT_SIDE)
         yield last._replace(view=view)
 
 
@@ -54,7 +53,7 @@ class Pass:
 
     seeker: Seeker
     next_frame: int = 0
-    """The frame at which the pass begins or is taken up. It is the first of a chunk."""
+    """The frame at which the pass begins or is resumed. It is the first of a chunk."""
     numbers: list[int] = field(default_factory=list)
     times: list[float] = field(default_factory=list)
     poses: list[Floats] = field(default_factory=list)
@@ -86,20 +85,7 @@ def detect_in_video(done: Pass, schedule: Schedule, rate: float, fps: float | No
                 poses.append(pose)
                 done.colours.append(colours)
                 per_frame.append(detections)
-    boxes, scores, labels = validation.join(per_frame)
-    frame_of = np.repeat(numbers, [len(detections.scores) for detections in per_frame])
-    clip = Clip.from_rows(
-        frame_of,
-        labels,
-        scores,
-        boxes,
-        fps=rate_of(header, times[0], last),
-        size=view.size,
-        name=str(video),
-        frames=numbers,
-        where=lambda row: f"{video}, frame {frame_of[row]}",
-        columns=dict(zip(COLOUR, np.concatenate(done.colours).T, strict=True)),
-    )
+    clip = clip_of_frames(str(video), numbers, per_frame, done.colours, rate_of(header, times[0], last), view.size)
     clip = replace(
         clip,
         times=np.array(times),
@@ -108,6 +94,31 @@ def detect_in_video(done: Pass, schedule: Schedule, rate: float, fps: float | No
         damage=damage_of(video, last),
     )
     return clip.retimed(fps) if fps else clip
+
+
+def clip_of_frames(
+    name: str,
+    numbers: Sequence[int],
+    per_frame: Sequence[validation.Detections],
+    colours: Sequence[Floats],
+    fps: float,
+    size: tuple[int, int],
+) -> Clip:
+    """A clip from some frames' numbers, with each frame's detections and the colours of their boxes."""
+    boxes, scores, labels = validation.join(per_frame)
+    frame_of = np.repeat(numbers, [len(detections.scores) for detections in per_frame])
+    return Clip.from_rows(
+        frame_of,
+        labels,
+        scores,
+        boxes,
+        fps=fps,
+        size=size,
+        name=name,
+        frames=numbers,
+        where=lambda row: f"{name}, frame {frame_of[row]}",
+        columns=dict(zip(COLOUR, np.concatenate(colours).T, strict=True)),
+    )
 
 
 def sampled_frames(
