@@ -82,6 +82,14 @@ def test_a_label_of_one_clip_is_said_to_be_missing_from_another(run):
     assert "one.csv: a word of the sentence is not among its labels; it has backpack, person" in found.err
 
 
+def test_a_possible_hit_in_a_clip_that_lacks_a_label_is_not_no_match(run):
+    Path("pen.csv").write_text(Path("one.csv").read_text().replace("backpack", "woman").replace("person", "cup"))
+    for command in ("search", "ask"):
+        arguments = command, "one.csv", "pen.csv", "A woman picked up a backpack"
+        assert "possible" in run(*arguments).out
+        assert (run(*arguments).status, run(*arguments, "--partial").status) == (2, 0)
+
+
 def test_the_cameras_of_one_table_are_searched_and_evaluated_apart(run):
     header, *rows = Path("one.csv").read_text().splitlines()
     tagged = [

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from pysentrack.cli.console import ERROR, NO_MATCH, Failures, say
+from pysentrack.cli.console import ERROR, Failures, say
 from pysentrack.cli.options import (
     ClipPaths,
     From,
@@ -93,8 +93,8 @@ def ask(
         if not answer.per:
             raise InputError(_PLOT_NEEDS_INTERVAL)
         plots.save(counts.counts_figure(answer), plot)
-    is_found = any(match or match.is_possible for match in answer.matches)
-    raise Exit(ERROR if failures.messages else 0 if is_found else NO_MATCH)
+    has_possible_hit = any(match.is_possible for match in answer.matches)
+    raise Exit(failures.exit_status(has_hit=bool(answer), has_possible_hit=has_possible_hit, partial=partial))
 
 
 def _as_text(answer: "Answer") -> str:

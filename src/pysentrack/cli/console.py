@@ -45,6 +45,14 @@ class Failures:
             self.messages.add(str(error))
             complain(str(error))
 
+    def exit_status(self, *, has_hit: bool, has_possible_hit: bool, partial: bool) -> int:
+        """The status of a command that answers a sentence. A possible hit is never reported as "no match"."""
+        if self.messages:
+            return ERROR
+        if has_hit or (has_possible_hit and partial):
+            return 0
+        return ERROR if has_possible_hit else NO_MATCH
+
 
 class Complaints(logging.Handler):
     """Prints the package's warnings, which may quote a file's text, as `complain` does."""

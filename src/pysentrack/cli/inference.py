@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from pysentrack.cli.console import ERROR, NO_MATCH, Failures, is_unread, say
+from pysentrack.cli.console import Failures, is_unread, say
 from pysentrack.cli.options import (
     ClipPath,
     ClipPaths,
@@ -81,7 +81,7 @@ def track(
         write_mot(loaded, [match] if is_found else [], mot)
     if render:
         drawing.render(loaded, match, render)
-    raise Exit(ERROR if failures.messages else 0 if is_found else NO_MATCH)
+    raise Exit(failures.exit_status(has_hit=match.holds, has_possible_hit=match.is_possible, partial=partial))
 
 
 @loads_clips()
@@ -159,15 +159,15 @@ def search(
         keeps_clips=bool(mot or render or cut),
         keeps_tracks=bool(json or files),
     )
-    status = NO_MATCH
+    has_hit = has_possible_hit = False
     # One file's hits come all at once, so its table can wait for its widest row.
     is_streamed = csv and len(collection.paths) > 1
     with printing.hit_printer(json=json, csv=csv, with_sentence=bool(also)) as print_hit:
         for clip, match in most_confident(each_hit(searcher, collection, sentences), top):
             print_hit(match, most_participants(tuple(sentences), vocabulary, clip.labels) if is_streamed else None)
-            status = 0 if match or (partial and match.is_possible) else status
+            has_hit, has_possible_hit = has_hit or match.holds, has_possible_hit or match.is_possible
             if files:
                 files.add(clip, match)
     if files:
         files.write(is_complete=not failures.messages)
-    raise Exit(ERROR if failures.messages else status)
+    raise Exit(failures.exit_status(has_hit=has_hit, has_possible_hit=has_possible_hit, partial=partial))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from pysentrack.cli.console import ERROR, NO_MATCH, Failures, is_unread, say
+from pysentrack.cli.console import Failures, is_unread, say
 from pysentrack.cli.options import Json, LexiconName, Partial, ZoneOptions, loads_clips
 
 if TYPE_CHECKING:
@@ -49,7 +49,8 @@ def watch(
     from pysentrack.lexicon.zones import with_zone_options
     from pysentrack.live.watch import watch_with
 
-    failures, status, vocabulary = Failures(), NO_MATCH, with_zone_options(lexicon, zones)
+    failures, vocabulary = Failures(), with_zone_options(lexicon, zones)
+    has_hit = has_possible_hit = False
     hits = watch_with(
         loader, source, sentences, vocabulary, partial=partial, save=save, idle=idle, on_unchecked=failures.report
     )
@@ -65,11 +66,11 @@ def watch(
                     say(json_text.dumps(record, allow_nan=False))
                 else:
                     say(f"{now:%Y-%m-%d %H:%M:%S} {printing.in_brief(match, with_sentence=True)}")
-                status = 0 if match or partial else status
+                has_hit, has_possible_hit = has_hit or match.holds, has_possible_hit or match.is_possible
                 if is_unread():
                     break
     except KeyboardInterrupt:
         raise Exit(INTERRUPTED) from None
     finally:
         signal.signal(signal.SIGTERM, usual)
-    raise Exit(ERROR if failures.messages else status)
+    raise Exit(failures.exit_status(has_hit=has_hit, has_possible_hit=has_possible_hit, partial=partial))
