@@ -188,6 +188,13 @@ class Match:
         return import_module("pysentrack.render.notebook").as_png(self, self.origin) if self.origin else None
 
 
+def release_clips(matches: Iterable[Match]) -> None:
+    """Computes the matches' tracks now, since a track that has not been read keeps its whole clip in memory."""
+    for match in matches:
+        for participant in match.participants:
+            len(participant.track)
+
+
 def identified(matches: Match | Iterable[Match]) -> list[TrackPoint]:
     """Returns the participants' boxes in frame order, each once, with new track ids where the input had none."""
     tracks = [

@@ -1,6 +1,7 @@
 import gc
 import pickle
 import weakref
+from dataclasses import replace
 from datetime import timedelta
 
 import cv2
@@ -11,6 +12,7 @@ from boxes import clip_of, lift, thing
 import pysentrack as pst
 from pysentrack.formats.webvtt import as_webvtt
 from pysentrack.inference.intervals import seconds_in
+from pysentrack.inference.search import most_confident
 
 UP, STRIPED = "A person picked up a bag", "A person picked up a striped bag"
 # One person walks twice with a long rest between, and another walks once.
@@ -39,6 +41,12 @@ LIFT = clip_of(*lift(300))
 def test_each_kind_of_question(question, value, matches):
     answer = pst.ask(WALKS, question)
     assert (answer.value, len(answer.matches), bool(answer), answer.is_sure) == (value, matches, matches > 0, True)
+
+
+def test_top_keeps_a_sure_hit_before_a_more_confident_possible_one():
+    sure = replace(pst.track(LIFT, UP), confidence=0.6)
+    possible = replace(sure, confidence=0.9, unchecked=("bag",))
+    assert most_confident([(0, possible), (1, sure)], 1) == [(1, sure)]
 
 
 def test_clips_are_pooled_and_every_interval_is_counted():

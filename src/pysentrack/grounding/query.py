@@ -148,6 +148,14 @@ def checked(sentence: str) -> str:
     return sentence
 
 
+def checked_sentences(given: str | list[str] | tuple[str, ...]) -> list[str]:
+    """One sentence or several, as a list."""
+    sentences = list(map(checked, given if isinstance(given, list | tuple) else [given]))
+    if not sentences:
+        raise InputError("the list of sentences is empty; give at least one")
+    return sentences
+
+
 def require_expressible(reading: Reading, lexicon: Lexicon) -> None:
     """Refuses a reading that the paper's regime has no way to say: its one lattice is a plain conjunction of words."""
     if lexicon.regime is not PAPER:

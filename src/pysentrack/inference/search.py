@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
-from pysentrack.grounding.query import checked, count_of
+from pysentrack.grounding.query import checked_sentences, count_of
 from pysentrack.inference.intervals import Length
 from pysentrack.inference.searcher import Searcher
 from pysentrack.inference.time_range import time_range
@@ -63,9 +63,7 @@ def search(
     >>> [(hit.clip, hit.start, hit.end) for hit in pst.search(pst.load_all("archive/"), "A car stopped")]
     """
     check_limits(min_confidence, top)
-    sentences = list(map(checked, sentence if isinstance(sentence, list | tuple) else [sentence]))
-    if not sentences:
-        raise InputError("the list of sentences is empty; give at least one")
+    sentences = checked_sentences(sentence)
     searcher = Searcher(
         with_zones(lexicon, zones),
         min_confidence,
@@ -89,13 +87,16 @@ def each_hit(
 
 
 def most_confident(hits: Iterable[tuple[Tag, Match]], top: int | None) -> Iterable[tuple[Tag, Match]]:
-    """The best `top` of each sentence, or all of them, in the order in which they came."""
+    """The best `top` of each sentence, or all of them, in the order in which they came.
+
+    A hit that holds ranks above any possible one, which may be more confident only because fewer words were checked.
+    """
     if top is None:
         return hits
-    heaps: dict[str, list[tuple[float, int, tuple[Tag, Match]]]] = defaultdict(list)
+    heaps: dict[str, list[tuple[tuple[bool, float], int, tuple[Tag, Match]]]] = defaultdict(list)
     for number, (tag, match) in enumerate(hits):
-        heap = heaps[match.sentence]
-        (heapq.heappush if len(heap) < top else heapq.heappushpop)(heap, (match.confidence, -number, (tag, match)))
+        heap, rank = heaps[match.sentence], (match.holds, match.confidence)
+        (heapq.heappush if len(heap) < top else heapq.heappushpop)(heap, (rank, -number, (tag, match)))
     return [hit for *_, hit in sorted((kept for heap in heaps.values() for kept in heap), key=lambda kept: -kept[1])]
 
 

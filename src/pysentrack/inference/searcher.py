@@ -19,7 +19,7 @@ from pysentrack.inference.time_range import TimeRange
 from pysentrack.language import Reading
 from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
 from pysentrack.lexicon.zones import for_workers
-from pysentrack.match import Match, Track
+from pysentrack.match import Match, Track, release_clips
 from pysentrack.system.workers import WorkerCached, workers_for
 
 _MOST_LABELS = 20
@@ -84,7 +84,7 @@ class _Examiner:
         attempts = {sentence: self._attempt(clip, sentence, threads) for sentence in self.sentences}
         if self.keeps_clips:
             return clip, attempts
-        _release_clip(match for attempt in attempts.values() if attempt.hits for match in attempt.hits.matches)
+        release_clips(match for attempt in attempts.values() if attempt.hits for match in attempt.hits.matches)
         return _outline_of(clip), attempts
 
     def _attempt(self, clip: Clip, sentence: str, threads: int) -> _Attempt:
@@ -215,13 +215,6 @@ def _outline_of(clip: Clip) -> Clip:
     ends, empty = sorted({0, len(clip.frames) - 1}) if len(clip.frames) else [], clip.keeping(np.zeros(0, np.int64))
     frames = {name: getattr(clip, name)[ends] for name in ("frames", "times")}
     return replace(empty, **frames, offsets=np.zeros(len(ends) + 1, np.int64), camera=None, size=clip.extent())
-
-
-def _release_clip(matches: Iterable[Match]) -> None:
-    """Reads the matches' lazy tracks, which then let go of their clip, so that its memory can be freed."""
-    for match in matches:
-        for participant in match.participants:
-            len(participant.track)
 
 
 def _labels_of(clip: Clip) -> str:

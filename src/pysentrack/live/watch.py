@@ -9,7 +9,7 @@ from pysentrack.errors import InputError
 from pysentrack.formats.coco_classes import CONTIGUOUS
 from pysentrack.formats.hints import ColumnsSource, hints_from
 from pysentrack.formats.names import NamesSource
-from pysentrack.grounding.query import checked
+from pysentrack.grounding.query import checked_sentences
 from pysentrack.lexicon import LexiconSource, load_lexicon
 from pysentrack.lexicon.regime import PAPER
 from pysentrack.lexicon.zones import Zones, with_zones
@@ -18,7 +18,7 @@ from pysentrack.live.questions import StandingQuestion
 from pysentrack.live.sources import LiveSource, source_of
 from pysentrack.live.watcher import Watcher
 from pysentrack.loading import Detector, Loader, checked_rate
-from pysentrack.match import Match
+from pysentrack.match import Match, release_clips
 from pysentrack.system.files import PathLike
 from pysentrack.system.outputs import make_folder
 from pysentrack.system.threads import thread_count
@@ -94,9 +94,7 @@ def watch_with(
     on_unchecked: Callable[[InputError], None] | None = None,
 ) -> Hits:
     """The same as `watch`, with its options gathered. What can be checked without the source is checked at once."""
-    texts = list(map(checked, sentences if isinstance(sentences, list | tuple) else [sentences]))
-    if not texts:
-        raise InputError("the list of sentences is empty; give at least one")
+    texts = checked_sentences(sentences)
     if any(map(may_hold_password, texts)):
         raise InputError("a sentence looks like an address; give one source first, and then the sentences")
     if idle is not None and not (isinstance(idle, Real) and float(idle) >= 0):
@@ -127,9 +125,7 @@ def _hits(source: LiveSource, watcher: Watcher, save: PathLike | None) -> Hits:
             recorder = stack.enter_context(closing(Recorder(Path(save), may_skip=source.is_camera)))
         feed = stack.enter_context(closing(source.open(recorder.keep if recorder else None)))
         for clip, match in watcher.run(feed):
-            # A track that has not been read would keep its whole window in memory.
-            for participant in match.participants:
-                len(participant.track)
+            release_clips([match])
             if recorder:
                 recorder.save(clip, match)
             yield match
