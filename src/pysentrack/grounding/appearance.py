@@ -6,6 +6,7 @@ import numpy as np
 
 from pysentrack.arrays import Array, Flags, Floats, Indices, Singles, ranges
 from pysentrack.clip import Clip
+from pysentrack.geometry import areas
 from pysentrack.grounding.looks import Contest, Look
 from pysentrack.tracklets import Noun, TrackletIndex
 from pysentrack.tracklets.likeness import APPEARANCE
@@ -77,6 +78,6 @@ def _clearest(clip: Clip, rows: Indices) -> Array:
     rows = rows[int(_ENDS * len(rows)) : len(rows) - int(_ENDS * len(rows))]
     boxes = clip.boxes[rows] / np.tile(clip.extent(), 2)
     cut_sides = (np.hstack([boxes[:, :2], 1 - boxes[:, 2:]]) < _EDGE).sum(axis=1)
-    clarity = np.sqrt((boxes[:, 2:] - boxes[:, :2]).prod(axis=1)) * clip.scores[rows] ** 2 * _CUT_OFF**cut_sides
+    clarity = np.sqrt(areas(boxes)) * clip.scores[rows] ** 2 * _CUT_OFF**cut_sides
     parts = np.array_split(np.arange(len(rows)), min(_CROPS, len(rows)))
     return np.asarray(rows[[part[clarity[part].argmax()] for part in parts]])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pysentrack.arrays import Floats, Integers, ranges
+from pysentrack.geometry import iou
 from pysentrack.match import Match, Track
 
 _TICK = 0.5
@@ -67,7 +68,7 @@ def _likeness(new: Sequence[Footprint], old: Sequence[Footprint]) -> Floats:
     (owners, ticks, boxes, weights), (old_owners, old_ticks, old_boxes, old_weights) = _stacked(new), _stacked(old)
     order = np.argsort(old_ticks)
     rows, places = ranges(*(np.searchsorted(old_ticks[order], ticks, side) for side in ("left", "right")))
-    is_same = _overlaps(boxes[rows], old_boxes[order[places]]) >= _SAME_BOX
+    is_same = iou(boxes[rows], old_boxes[order[places]]) >= _SAME_BOX
     rows, others = np.divmod(np.unique((rows * len(old) + old_owners[order[places]])[is_same]), len(old))
     shared = np.bincount(owners[rows] * len(old) + others, weights[rows], len(new) * len(old))
     totals = np.minimum.outer(np.bincount(owners, weights), np.bincount(old_owners, old_weights))
@@ -78,10 +79,3 @@ def _stacked(footprints: Sequence[Footprint]) -> tuple[Integers, Integers, Float
     _, _, ticks, boxes, weights = zip(*footprints, strict=True)
     owners = np.repeat(np.arange(len(footprints)), list(map(len, ticks)))
     return owners, np.concatenate(ticks), np.concatenate(boxes), np.concatenate(weights)
-
-
-def _overlaps(first: Floats, second: Floats) -> Floats:
-    """The intersection over union of the boxes in each row."""
-    sides = np.minimum(first[:, 2:], second[:, 2:]) - np.maximum(first[:, :2], second[:, :2])
-    shared, areas = sides.clip(0).prod(axis=1), [(one[:, 2:] - one[:, :2]).prod(axis=1) for one in (first, second)]
-    return np.asarray(shared / (areas[0] + areas[1] - shared))

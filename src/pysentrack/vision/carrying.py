@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pysentrack.arrays import Flags, Floats, Integers
+from pysentrack.geometry import pairwise_iou
 from pysentrack.validation import Detections, join
 from pysentrack.vision.changes import View
 from pysentrack.vision.colour import colours
@@ -28,7 +29,7 @@ _DRIFT = 0.1
 _OCCUPIED = 0.5
 """The fraction of a box's cells that must differ from a view without its thing, for the thing to be there."""
 _UNCONFIRMED = 0.35
-"""Seconds over which a moving box with no partner fades to nothing, lest one false detection become an event."""
+"""Seconds over which a moving box with no partner fades to nothing, so that one false detection makes no event."""
 _DUPLICATE = 0.5
 """The least IoU at which two boxes of one frame show one thing."""
 _OTHER_LABEL = 0.6
@@ -57,7 +58,8 @@ class DetectedFrame(NamedTuple):
 
     def joined(self, other: "DetectedFrame") -> "DetectedFrame":
         """This frame with the boxes of another added. They replace any of its own that show the same things."""
-        own = self.keeping(overlaps(self.detections.boxes, other.detections.boxes).max(axis=1, initial=0) < _DUPLICATE)
+        overlaps = pairwise_iou(self.detections.boxes, other.detections.boxes)
+        own = self.keeping(overlaps.max(axis=1, initial=0) < _DUPLICATE)
         detections = join([own.detections, other.detections])
         return DetectedFrame(
             self.view, detections, np.vstack([own.colours, other.colours]), np.append(own.sides, other.sides)
@@ -95,10 +97,10 @@ class Bridge:
         tracks = carried(starts.boxes, moves[0], span), carried(stops.boxes, moves[1], span[::-1]).backwards()
 
         steps = 0, len(span) // 2, -1
-        tracked = np.mean([overlaps(tracks[0].boxes[step], tracks[1].boxes[step]) for step in steps], axis=0)
+        tracked = np.mean([pairwise_iou(tracks[0].boxes[step], tracks[1].boxes[step]) for step in steps], axis=0)
         # A thing may end where it began. If its tracks agree, it went there and back, as in a jump. If not, it was at
         # rest, and they were dragged along by something that passed in front of it.
-        direct = overlaps(starts.boxes, stops.boxes)
+        direct = pairwise_iou(starts.boxes, stops.boxes)
         is_resting = (direct >= _AT_REST) & (tracked < direct - _DRIFT)
         agreement = np.where(is_resting, direct, tracked)
         likeness = np.where(starts.labels[:, None] == stops.labels, 1, _OTHER_LABEL)
@@ -154,17 +156,6 @@ def _placed(found: DetectedFrame, view: View, boxes: Floats, scores: Floats) -> 
     """A key frame's things in another view, less those that have faded away or left the picture."""
     moved = found._replace(view=view, detections=Detections(boxes, scores.clip(max=1), found.detections.labels))
     return moved.keeping((scores >= THRESHOLD) & (boxes[:, 2:] - boxes[:, :2] >= 1).all(axis=1))
-
-
-def overlaps(first: Floats, second: Floats) -> Floats:
-    """(N, M) the intersection over union of each pair of boxes."""
-    sides = np.minimum(first[:, None, 2:], second[:, 2:]) - np.maximum(first[:, None, :2], second[:, :2])
-    shared = sides.clip(0).prod(axis=2)
-    return np.asarray(shared / np.maximum(areas(first)[:, None] + areas(second) - shared, 1e-9))
-
-
-def areas(boxes: Floats) -> Floats:
-    return np.asarray((boxes[:, 2:] - boxes[:, :2]).prod(axis=1))
 
 
 def _best_pairs(affinity: Floats) -> tuple[Integers, Integers]:

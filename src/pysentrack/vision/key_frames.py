@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pysentrack.arrays import Flags, Floats
+from pysentrack.geometry import areas
 from pysentrack.validation import Detections
-from pysentrack.vision.carrying import CHANGED, SURE, Bridge, DetectedFrame, areas
+from pysentrack.vision.carrying import CHANGED, SURE, Bridge, DetectedFrame
 from pysentrack.vision.changes import Strays, View
 from pysentrack.vision.preprocessing import SHORT_SIDE, default_size
 from pysentrack.vision.video import Frame
@@ -26,6 +27,7 @@ _STARK = 24
 """Grey levels out of 255. A fainter change with no box, as from a shadow or the codec, is not worth a detection."""
 _SPLITS = ((0.7, SHORT_SIDE), (0.35, 320))
 """A span of at least this fraction of the gap may get a detection within it, at up to this size. It bounds the cost."""
+# The next four times are in gaps. A gap is the time between two key frames, which is usually a second.
 _LONGEST_REUSE = 3
 """Gaps for which a key frame's boxes are reused while the picture changes only slightly."""
 _SURVEY = 15
@@ -159,7 +161,7 @@ class KeyFrames:
         return view.strays(changes & is_heard, detections.boxes[is_lively & (detections.scores >= _LIKELY)])
 
     def _mute(self, strays: Strays, changes: Flags, found: DetectedFrame) -> None:
-        """Mutes the strays for which a detection has found no box."""
+        """Ignores change for a while wherever a detection has just found no box to explain it."""
         unexplained = strays.cells & self._strays(found.view, changes, found.detections).cells
         self._muted_at = np.where(unexplained, found.view.frame.time, self._muted_at)
 

@@ -14,6 +14,7 @@ from scipy.special import expit
 
 from pysentrack.arrays import Flags, Floats, Integers, Singles
 from pysentrack.clip import COLOUR, Clip
+from pysentrack.geometry import areas
 from pysentrack.vision.pixel_words import pixel_words
 from pysentrack.vision.regions import Regions, common_things, noun_embeddings, regions_of
 
@@ -92,7 +93,7 @@ def _extend(objects: list[list[_Sighting]], sightings: list[_Sighting]) -> list[
     """Adds each sighting to the object that it is nearest to. Returns the objects that the rest begin."""
     before = np.reshape([one[-1].box for one in objects], (-1, 1, 4))
     now = np.reshape([one.box for one in sightings], (1, -1, 4))
-    sizes = np.sqrt(np.minimum(*((boxes[..., 2:] - boxes[..., :2]).prod(axis=2) for boxes in (before, now))))
+    sizes = np.sqrt(np.minimum(areas(before), areas(now)))
     distances = np.minimum(np.abs(now - before).mean(axis=2) / sizes, _FARTHEST)
     pairs = [pair for pair in zip(*linear_sum_assignment(distances), strict=True) if distances[pair] < _FARTHEST]
     for earlier, later in pairs:
