@@ -1,4 +1,4 @@
-"""Tells many like events in one sentence, as in "Three people walked rightwards"."""
+"""Describes a spell, which is a run of like events, in one sentence, as in "Three people walked rightwards"."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -11,6 +11,7 @@ from pysentrack.grounding.objects import object_ids
 from pysentrack.grounding.query import with_count
 from pysentrack.language import Bounds, Count
 from pysentrack.language.builder import Sketch
+from pysentrack.language.dictionary import plural
 from pysentrack.match import Match
 from pysentrack.tracklets import STEP, TrackletIndex
 
@@ -67,7 +68,7 @@ class SpellTeller:
         predicate = self._sketch.text().partition(f" {noun} ")[2]
         return replace(
             combined([(0, match) for match in of_object.values()], count),
-            sentence=f"{quantity} {_plural(noun)} {predicate}",
+            sentence=f"{quantity} {plural(noun)} {predicate}",
             start=min(match.start or 0 for match in matches.values()),
             end=max(match.end or 0 for match in matches.values()),
         )
@@ -87,14 +88,6 @@ class SpellTeller:
         if count not in self._censuses:
             self._censuses[count] = Census([with_count(self._choice.query(self._sketch), count)])
         return self._censuses[count]
-
-
-def _plural(noun: str) -> str:
-    # lemminflect is slow to import, and only a count needs it.
-    from lemminflect import getInflection
-
-    *others, last = noun.split()
-    return " ".join([*others, "people" if last == "person" else getInflection(last, "NNS")[0]])
 
 
 def _subject(choice: WordChoice, event: DetectedEvent) -> int:

@@ -16,6 +16,7 @@ from pysentrack.grounding.planner import STATE_STEPS
 from pysentrack.grounding.query import Query, count_of
 from pysentrack.grounding.timing import gaps_between, is_within, lengths_of
 from pysentrack.language import Bounds, Clause, Reading
+from pysentrack.language.dictionary import plural
 from pysentrack.match import Match
 from pysentrack.tracklets import STEP
 
@@ -177,8 +178,5 @@ def _range(bounds: Bounds, unit: str) -> str:
 
 
 def _several(count: int, noun: str) -> str:
-    from lemminflect import getInflection
-
-    *first, last = {"someone": "person", "something": "thing"}.get(noun, noun).split()
-    plural = "people" if last == "person" else (*getInflection(last, "NNS"), last)[0]
-    return " ".join([str(count), *first, last if count == 1 else plural])
+    noun = {"someone": "person", "something": "thing"}.get(noun, noun)
+    return f"{count} {noun if count == 1 else plural(noun)}"

@@ -50,6 +50,15 @@ def lemmas(word: str, category: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*(found or regular_stems(word, category)), word)))
 
 
+def plural(noun: str) -> str:
+    """The plural of a noun of one or more words, as in "traffic lights"."""
+    # lemminflect is slow to import, and only the wording of a count needs it.
+    from lemminflect import getInflection
+
+    *others, last = noun.split()
+    return " ".join([*others, "people" if last == "person" else (*getInflection(last, "NNS"), last)[0]])
+
+
 def regular_stems(word: str, category: str) -> list[str]:
     """What the word would be without a regular ending. Not all of the results are words."""
     stems = [word.removesuffix(ending) + base for ending, base in _ENDINGS[category] if word.endswith(ending)]
