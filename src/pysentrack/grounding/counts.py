@@ -45,7 +45,7 @@ class Census:
         self._found = [found for found in kept if len(found.score)]
 
         self._clock = np.rint(index.step_times / STEP).astype(np.int64)
-        """For each step of the index, that of the tally."""
+        """For each step of the index, the tally's step. They differ after a long time with no frames."""
         columns = [np.zeros((5, 0), np.int64)]
         for number, found in enumerate(self._found):
             tracklets = found.tracklets(_subject_of(found))

@@ -196,12 +196,12 @@ class Joiner:
         yield from reversed(stay.tracklets)
         arrivals = self._index.graph.arrivals(stay.tracklets[-1], stay.first, self._least_edge)
         yield from (arrival.tracklet for arrival in islice(arrivals, 1, None))
-        yield from self._namesakes.get(stay.tracklets[-1], ())
+        yield from self._same_id.get(stay.tracklets[-1], ())
         yield from self._lookalikes(stay.tracklets[-1], self._least_edge)
 
     def _link(self, before: Stay, after: Stay, *, exchanges: bool = True) -> Arrival | None:
         """Returns the most confident link by which two stays can belong to one participant, or None."""
-        if _meet(before, after) or after.tracklets[0] in self._namesakes.get(before.tracklets[-1], ()):
+        if _meet(before, after) or after.tracklets[0] in self._same_id.get(before.tracklets[-1], ()):
             return Arrival(after.tracklets[0], after.first, 1)
         least = self._least_edge if exchanges else 0.5
         arrivals = self._index.graph.arrivals(
@@ -228,7 +228,7 @@ class Joiner:
         return True
 
     @cached_property
-    def _namesakes(self) -> dict[int, list[int]]:
+    def _same_id(self) -> dict[int, list[int]]:
         """For each tracklet with a kept id, all that have it. An id tells that what left the picture came back."""
         tracks, of_track = identities(self._index), defaultdict(list)
         for tracklet in np.argsort(self._index.first_steps, kind="stable").tolist() if any(tracks) else ():

@@ -1,4 +1,4 @@
-"""Says of each of several objects what the sentence says once: in "a person and a dog ran", that the dog ran too."""
+"""Copies what a sentence says of several objects to each of them: in "a person and a dog ran", the dog ran too."""
 
 from dataclasses import replace
 

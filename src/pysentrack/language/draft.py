@@ -116,6 +116,11 @@ class Gap:
 
 
 class Draft:
+    """What linking gathers from one parse: its mentions, facts and events, and the gaps that cannot be checked.
+
+    "A woman carried a bag" has two mentions, one fact (carried), and a gap for "woman", whose mention is a person.
+    """
+
     def __init__(self, text: Sentence, glossary: Glossary, *, uses_vocabulary: bool) -> None:
         self.text, self.glossary, self.uses_vocabulary = text, glossary, uses_vocabulary
         self.mentions: list[Mention] = []
@@ -131,7 +136,9 @@ class Draft:
         self.meaningless: list[Token] = []
         """The words that the sentence cannot do without, and that have no meaning."""
         self.interval: float | None = None
+        """The seconds of an interval to count in, as in "per minute"."""
         self.oddness = 0
+        """A penalty for what is grammatical but unlikely, such as a door that carries a bag."""
 
     def home(self, node: Node) -> Event:
         """The event of the nearest verb phrase or clause around a node."""

@@ -96,7 +96,7 @@ def link_phrase(draft: Draft, phrase: Node) -> None:
     elif not (nouns.is_checkable(noun) or (is_predicate and _is_a_thing(noun))):
         draft.omit(phrase, "noun", host.first, noun.token.lemma)
         if word.token.text == "without":
-            # What no label shows is not known to be absent.
+            # A noun that is no label of the clip cannot be checked, so its absence cannot be either.
             draft.gaps[-1].event = replace(host.event, negated=True)
     elif word.token.text in _AMONG and ("@mass" in noun.token.kinds or noun.token.role == "group"):
         draft.omit(phrase, "other", host.first)
@@ -240,7 +240,7 @@ def link_owner(draft: Draft, phrase: Node) -> None:
 
 
 def link_determiner(draft: Draft, word: Node) -> None:
-    """Whose something is cannot be seen, so "her" is unchecked. So is "the second", unless it follows a first."""
+    """Ownership cannot be seen, so "her" is unchecked. So is "the second", unless it follows a first."""
     if word.token.role == "possessive" or (word.token.text in ORDINALS and _is_a_rank(draft, word)):
         draft.omit(word, "other", Host(draft, word, word).first)
 

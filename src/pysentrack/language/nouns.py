@@ -168,7 +168,7 @@ def partner(draft: Draft, subject: Mention, word: Node) -> Mention:
             f"{draft.text.located(word.start, word.end)} needs two participants; "
             'name the other, or use a plural, as in "two people met"'
         )
-    # Each of three people who met met someone, and they were together.
+    # "Three people met" means that three people each met someone, in one group.
     if subject.count.bounds.least > 2:
         subject.count = Count(subject.count.bounds, 0, is_group=True)
     other = draft.add_unsaid(subject.entry, word.start + 0.5, draft.home(word))

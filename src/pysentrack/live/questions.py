@@ -53,7 +53,7 @@ class StandingQuestion:
                 raise self._refusal
 
     def choices(self, labels: tuple[str, ...]) -> list[tuple[Reading, Lexicon]]:
-        """Each choice of each reading that can be watched for, with its lexicon. None, if a word is still unknown."""
+        """Each choice of each reading that can be watched for, with its lexicon. Empty while a word is unknown."""
         if labels != self._labels:
             self._labels, labelled = labels, self._lexicon.with_labels(labels)
             try:

@@ -132,7 +132,7 @@ class Watcher:
         return -inf if self._dropped is None else start + _GAP_MARGIN
 
     def _is_awake(self, watched: _Watched) -> bool:
-        """Whether a sentence could have a new hit. While it has none of its participants, it costs no search."""
+        """Whether a sentence could have a new hit. It is not searched for while its participants are out of view."""
         choices = watched.question.choices(self._window.labels)
         # A sentence that has not been put to any boxes may have a fault that the user must hear of.
         if self._last_seen and not watched.question.was_tried:

@@ -5,7 +5,7 @@ import numpy as np
 from pysentrack.arrays import Flags, Floats, Indices, Singles, ranges
 
 _MOST_BOXES = 10
-"""Chance does not make a tracklet of more boxes than this."""
+"""A tracklet with more boxes than this is too long to be a coincidence."""
 _SURE = 0.7
 """A tracklet with a higher mean relative score than this is believed, however it moves."""
 _MISS = 0.125

@@ -73,7 +73,7 @@ def _measured(clip: Clip, video: Path, header: Header, threads: int) -> dict[str
 
     start = next(read_frames(video, threads=1)).time
     seeker = Seeker(video)
-    frames = tracked(seeker.frames_from(0, threads), f"Watching {video.name}", header.frames)
+    frames = tracked(seeker.frames_from(0, threads), f"Measuring boxes in {video.name}", header.frames)
     for frame, neighbour in with_neighbours(frames, numbers[-1]):
         if (index := index_of_number.get(frame.number)) is not None:
             rows = slice(*clip.offsets[index : index + 2])
