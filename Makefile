@@ -9,7 +9,7 @@ CPP := $(wildcard cpp/*/*.cpp cpp/*/*.hpp cpp/include/*/*.hpp)
 NATIVE := $(filter-out cpp/tests/%,$(CPP)) $(wildcard src/pysentrack/*.pyx src/pysentrack/*/*.pyx cmake/*) CMakeLists.txt cpp/CMakeLists.txt
 
 # The tests that run on other versions of Python and of the dependencies. To choose others: make test-floors SAMPLE=tests
-SAMPLE ?= $(addprefix tests/,cli formats lexicon inference)
+SAMPLE ?= $(addprefix tests/,cli formats lexicon language inference/test_track.py inference/test_search.py inference/test_ask.py)
 
 .PHONY: demo serve test test-cpp test-package test-newest test-floors check-floors lint format benchmarks
 

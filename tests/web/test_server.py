@@ -132,6 +132,15 @@ def test_an_answer_counts_every_clip_and_no_miss(client):
     assert client.post("find", search=missed["search"], clip="b.csv")["answer"]["value"] == 0
 
 
+def test_the_most_at_once_is_not_summed_over_clips(serving, tmp_path):
+    for name, pairs in (("a.csv", lift(300) + lift(800)), ("b.csv", lift(300) + lift(600) + lift(900))):
+        write_csv(clip_of(*pairs), tmp_path / name)
+    with serving(tmp_path) as client:
+        search = client.post("begin", sentence="How many people at once?")["search"]
+        answers = [client.post("find", search=search, clip=clip)["answer"] for clip in ("a.csv", "b.csv")]
+    assert [answer["value"] for answer in answers] == [2, 3]
+
+
 def test_what_is_scored_is_never_learned_from(monkeypatch):
     clips, marks = {"a.csv": corridor(0)}, [Mark(**mark(10 * number, number % 2 == 0)) for number in range(8)]
     seen = []

@@ -42,6 +42,8 @@ class Answer:
     per: float | None = None
     """The seconds in each of `intervals`."""
     intervals: list[IntervalCount] = field(default_factory=list, repr=False)
+    is_peak: bool = False
+    """Whether it counts the most at one moment, so that several clips give the greatest count and not the sum."""
 
     @property
     def value(self) -> bool | int | float | None:
@@ -146,12 +148,13 @@ def answer_with(
     spans: list[tuple[str, tuple[float, float] | None]] = []
     hits: list[tuple[int, Match]] = []
     unchecked: list[str] = []
+    is_peak = False
     for clip, found in replace(searcher, find=_matches).each_clip(clips, [question]):
         for reading, matches in found:
             per = per or reading.interval
             kind = _kind_of(reading, per)
             own = [(len(spans), match) for match in matches]
-            if not _asks_for_peak(reading, question):
+            if not (is_peak := _asks_for_peak(reading, question)):
                 hits += own
             elif per:
                 raise InputError('"at once" has one answer for all the time searched; leave out the interval')
@@ -170,7 +173,9 @@ def answer_with(
         if per and span
         for interval in counts_per(per, name, span, of_clip[number])
     ]
-    return Answer(question, kind, [match for _, match in kept], tuple(dict.fromkeys(unchecked)), per, intervals)
+    return Answer(
+        question, kind, [match for _, match in kept], tuple(dict.fromkeys(unchecked)), per, intervals, is_peak
+    )
 
 
 def _kind_of(reading: Reading, per: float | None) -> Question:

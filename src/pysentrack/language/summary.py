@@ -155,7 +155,8 @@ def _introduced(noun: str, adjectives: list[str], count: "Count | None", *, is_a
             plural = noun.replace("someone", "person").removeprefix("some")
         timing = "" if count.within is None else f" within {count.within:g} s" if count.within else " at once"
         group = "a group of " if count.is_group else ""
-        return f"{group}{' '.join([number, *adjectives, plural])}{'' if group or number == 'no' else timing}"
+        is_timing_implied = count.is_group or (number == "no" and not count.within)
+        return f"{group}{' '.join([number, *adjectives, plural])}{'' if is_timing_implied else timing}"
     if noun in INDEFINITE_NOUNS:
         return " ".join([noun, *["else"] * is_another, *adjectives])
     text = " ".join([*adjectives, noun])

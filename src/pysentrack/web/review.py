@@ -15,6 +15,7 @@ import pysentrack as pst
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
 from pysentrack.language import Reading
+from pysentrack.language.diagnosis import RefusedOmissionError
 from pysentrack.learning.timed.marks import verb_taught_by
 from pysentrack.lexicon import Lexicon, LexiconSource
 from pysentrack.loading import Loader
@@ -58,6 +59,7 @@ class _Search:
     zone_names: set[str]
     """The zones that the sentence cannot do without."""
     hits: list[ListedHit] = field(default_factory=list)
+    answer_rests_on: list[Match] = field(default_factory=list)
 
 
 class Review:
@@ -103,7 +105,12 @@ class Review:
         return list(glosses.items())
 
     def understand(self, sentence: str) -> Json:
-        reading = self._reading(sentence)
+        if not (reading := self._reading(sentence)):
+            return {
+                "summary": "its words need the footage, and will be read with each clip",
+                "participants": [],
+                "unchecked": [],
+            }
         return {
             "summary": reading.summary,
             "participants": [(one.noun, one.role) for one in reading.participants],
@@ -118,7 +125,7 @@ class Review:
         nouns = [{one.noun for one in choice.participants} for choice in choices]
         with self._engine:
             number = next(reversed(self._searches), 0) + 1
-            self._searches[number] = _Search(sentence, reading, set(self._all_zones()).intersection(*nouns))
+            self._searches[number] = _Search(sentence, reading, set(self._all_zones()).intersection(*nouns or [()]))
             if len(self._searches) > _MOST_SEARCHES:
                 self._searches.popitem(last=False)
         return {"search": number, "interval": reading and reading.interval}
@@ -135,14 +142,16 @@ class Review:
                 return {"hits": [], "notes": [f'{clip} has no zone "{min(lacking)}"']}
             if want == "nearest miss":
                 matches = [pst.track(loaded, own.sentence, **options)]
-            elif own.reading and (own.reading.question or own.reading.interval):
+            elif not own.reading or own.reading.question or own.reading.interval:
                 answer = pst.ask(clips, own.sentence, **options)
                 matches = answer.matches
             else:
                 matches = pst.search(clips, own.sentence, **options)
             found = self._listed(own, shelved, matches) | {"notes": [text for _, text in warnings]}
         if answer is not None:
-            pooled = pst.Answer(own.sentence, answer.kind, [hit.match for hit in self._chosen(search, None)])
+            earlier = own.answer_rests_on
+            own.answer_rests_on = max(earlier, matches, key=len) if answer.is_peak else earlier + matches
+            pooled = pst.Answer(own.sentence, answer.kind, own.answer_rests_on)
             found["answer"] = {"kind": pooled.kind, "value": pooled.value, "is_sure": pooled.is_sure}
         return found
 
@@ -256,9 +265,15 @@ class Review:
     def _all_zones(self) -> dict[str, list[tuple[float, float]]]:
         return {name: points for clip in self.shelf.all() for name, points in self._zones.points(clip).items()}
 
-    def _reading(self, sentence: str) -> Reading:
+    def _reading(self, sentence: str) -> Reading | None:
+        """The likeliest reading, or None if it needs words that only footage can check, as "without a helmet" does."""
         with self._engine, warned.recording(hold=True):
-            return pst.parse(sentence, lexicon=self._vocabulary(), zones=self._all_zones())[0]
+            try:
+                return pst.parse(sentence, lexicon=self._vocabulary(), zones=self._all_zones())[0]
+            except RefusedOmissionError:
+                if not any(clip.film for clip in self.shelf.all()):
+                    raise
+                return None
 
     def _verb_of(self, mark: Mark, words: dict[str, str]) -> str | None:
         """The verb that a mark can teach. A sentence about a zone teaches none, as zones differ from clip to clip."""
