@@ -17,7 +17,7 @@ from pysentrack.formats.document import STANDARD_INPUT, Document
 from pysentrack.formats.hints import ColumnsSource, Hints, hints_from
 from pysentrack.formats.indexed import IndexedSource, Readers
 from pysentrack.formats.names import NamesSource
-from pysentrack.system.files import PathLike
+from pysentrack.system.files import PathLike, refuse_address
 from pysentrack.system.media import images_in, is_video
 from pysentrack.system.threads import thread_count
 from pysentrack.validation import frame_rate
@@ -127,6 +127,8 @@ class Loader:
 
     def parts(self, source: object) -> dict[str, Callable[[], Clip]]:
         """Maps the name of each clip in a source to a function that loads it. Most sources hold one clip."""
+        if isinstance(source, str | os.PathLike):
+            refuse_address(source)
         if data_frames.is_data_frame(source):
             name, wanted, hints = data_frames.NAME, None, self._hints_with_footage()
             parts = self._readers(partial(data_frames.read_data_frame, source), hints)

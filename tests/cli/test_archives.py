@@ -4,12 +4,14 @@ import json
 from pathlib import Path
 
 import pytest
+import videos
 from boxes import clip_from, clip_of, lift, rows_of, thing
 
 import pysentrack as pst
 from pysentrack.cli import printing
 from pysentrack.collection import ClipSource
 from pysentrack.formats import sniffing, write_csv
+from pysentrack.inference.time_range import time_range
 from pysentrack.loading import Loader
 
 SENTENCE = "A person picked up a backpack"
@@ -103,3 +105,51 @@ def test_one_who_enters_an_empty_range_is_seen_to_enter():
 def test_a_bad_range_is_refused(run, limits):
     status, _, err = run("search", "one.csv", SENTENCE, *limits)
     assert (status, "; give " in err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("search", "{}", SENTENCE),
+        ("search", SENTENCE, "{}"),
+        ("track", "one.csv", SENTENCE, "{}"),
+        ("track", "one.csv", SENTENCE, "--video={}"),
+        ("serve", "{}"),
+        ("{}", SENTENCE),
+    ],
+)
+def test_a_cameras_address_is_sent_to_watch_and_never_quoted(run, command):
+    outcome = run(*(part.format("rtsp://admin:hunter2@127.0.0.1/main") for part in command))
+    assert (outcome.status, "pysentrack watch" in outcome.err) == (2, True)
+    assert "hunter2" not in outcome.out + outcome.err
+
+
+def test_load_refuses_an_address_without_quoting_it(run):
+    address = "http://127.0.0.1/video?password=hunter2"
+    for load in (
+        lambda: pst.load(address),
+        lambda: pst.load("one.csv", video=address),
+        lambda: [*pst.load_all(address)],
+    ):
+        with pytest.raises(pst.InputError, match=r"^http://\.\.\. is an address[^=]*$"):
+            load()
+
+
+def test_a_clip_with_no_footage_does_not_cost_the_others_their_cuts(run, block_detector):
+    videos.lifting("lifting.mp4")
+    outcome = run("search", "one.csv", "lifting.mp4", SENTENCE, "--cut", "cuts")
+    assert (outcome.status, "one.csv has no footage" in outcome.err) == (2, True)
+    assert [path.name for path in Path("cuts").iterdir()] == ["2-lifting.mp4"]
+
+
+@pytest.mark.parametrize("option", ["--cut", "--render"])
+def test_a_name_for_footage_that_cannot_be_written_is_not_made_a_folder(run, option):
+    outcome = run("search", "one.csv", SENTENCE, option, "hit.gif")
+    assert (outcome.status, "end its name with" in outcome.err, Path("hit.gif").exists()) == (2, True, False)
+
+
+def test_a_time_may_be_a_sum_of_units():
+    assert time_range("1m30s", "1 h 2 min 4.5 s") == (90, 3724.5)
+    for unclear in ("1h30", "1h30x", "2pm"):
+        with pytest.raises(pst.InputError, match="the time is"):
+            time_range(unclear, None)

@@ -27,6 +27,7 @@ from pysentrack.cli import (
 )
 from pysentrack.cli.console import BROKEN_PIPE, ERROR, Complaints, complain, is_unread, say
 from pysentrack.errors import InputError
+from pysentrack.system.files import refuse_address
 
 app = typer.Typer(
     help="Ask a video a question in plain English and get an exact, explained answer.",
@@ -84,6 +85,10 @@ def main() -> None:
     # huggingface_hub's retry warnings would bury our own error message.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
+        # Any other command would quote a camera's address in its error, with the password, wherever it stood.
+        if sys.argv[1:2] != ["watch"]:
+            for argument in sys.argv[1:]:
+                refuse_address(argument)
         app(prog_name="pysentrack")
     except SystemExit as ending:
         # Click exits with status 1 on a broken pipe, but our status 1 means that the sentence does not hold.

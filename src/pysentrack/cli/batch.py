@@ -60,7 +60,7 @@ def evaluate(
 
 
 def merge(
-    shards: Annotated[list[Path], Argument(metavar="DIR...", help="The folders that the shards wrote.")],
+    shards: Annotated[list[Path], Argument(metavar="DIR", help="The folders that the shards wrote.")],
     output: Folder,
     *,
     json: Json = False,
@@ -99,7 +99,7 @@ def _print_summary(evaluation: "Evaluation", remark: str, *, json: bool) -> None
 @loads_clips()
 def detect(
     videos: Annotated[
-        list[Path], Argument(metavar="VIDEO...", help="Videos or folders of them; or detections, to convert.")
+        list[Path], Argument(metavar="VIDEO", help="Videos or folders of them; or detections, to convert.")
     ],
     output: Annotated[
         Path, Option("--output", "-o", metavar="OUT", help="The CSV file to write, or for several videos a folder.")

@@ -5,9 +5,11 @@ from itertools import groupby
 from pathlib import Path
 
 from pysentrack import render
-from pysentrack.cli.console import complain
+from pysentrack.cli.console import Failures, complain
 from pysentrack.clip import Clip
+from pysentrack.errors import InputError
 from pysentrack.match import Match
+from pysentrack.system.media import IMAGES, VIDEOS
 from pysentrack.system.outputs import Kind, make_folder, require_writable
 
 
@@ -20,19 +22,24 @@ def prepare(out: Path, kind: Kind = render.DRAWING) -> None:
         make_folder(out)
 
 
-def draw(hits: Sequence[tuple[Clip, Match]], out: Path) -> None:
+def draw(hits: Sequence[tuple[Clip, Match]], out: Path, failures: Failures) -> None:
     """Renders each hit to its own file, numbered in the order printed. Existing files are never overwritten."""
-    _write_each(hits, out, render.render_excerpts, ".webm")
+    _write_each(hits, out, render.render_excerpts, ".webm", failures)
 
 
-def cut(hits: Sequence[tuple[Clip, Match]], out: Path) -> None:
+def cut(hits: Sequence[tuple[Clip, Match]], out: Path, failures: Failures) -> None:
     """Cuts each hit out of its footage, to files named as `draw` names them."""
-    _write_each(hits, out, render.cut, ".mp4")
+    _write_each(hits, out, render.cut, ".mp4", failures)
 
 
 def _write_each(
-    hits: Sequence[tuple[Clip, Match]], out: Path, write: Callable[[Clip, dict[Path, Match]], None], suffix: str
+    hits: Sequence[tuple[Clip, Match]],
+    out: Path,
+    write: Callable[[Clip, dict[Path, Match]], None],
+    suffix: str,
+    failures: Failures,
 ) -> None:
+    """A clip that cannot be written, such as one with no footage to cut, is reported, and the others still are."""
     digits = len(str(len(hits)))
     for clip, numbered in groupby(enumerate(hits, 1), key=lambda hit: hit[1][0]):
         targets = {}
@@ -43,13 +50,16 @@ def _write_each(
                 else out / f"{number:0{digits}}-{Path(clip.name).stem}{suffix}"
             )
             targets[_unused_name(name)] = match
-        write(clip, targets)
-        for target in targets:
+        try:
+            write(clip, targets)
+        except InputError as error:
+            failures.report(error)
+        for target in filter(Path.exists, targets):
             complain(f"wrote {target}")
 
 
 def _is_file_name(out: Path) -> bool:
-    return out.suffix.lower() in render.DRAWING.suffixes and not out.is_dir()
+    return out.suffix.lower() in (*VIDEOS, *IMAGES) and not out.is_dir()
 
 
 def _unused_name(name: Path) -> Path:

@@ -18,7 +18,7 @@ class ModelName(StrEnum):
 def fetch(
     models: Annotated[
         list[ModelName] | None,
-        Argument(metavar="[MODEL]...", help="detector (167 MB), nouns (613 MB) or appearance (813 MB). Default: all."),
+        Argument(metavar="MODEL", help="detector (167 MB), nouns (613 MB) or appearance (813 MB). Default: all."),
     ] = None,
     *,
     threads: Threads = None,

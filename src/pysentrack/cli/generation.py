@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Exit, Option
 
-from pysentrack.cli.console import complain, say
+from pysentrack.cli.console import ERROR, Failures, complain, say
 from pysentrack.cli.options import ClipPath, Json, LexiconName, ZoneOptions, files_read, loads_clips
 
 if TYPE_CHECKING:
@@ -67,7 +67,9 @@ def describe(
         with replacing(subtitles, SUBTITLES) as scratch:
             scratch.write_text(as_webvtt(matches), encoding="utf-8")
     if render:
-        excerpts.draw([(loaded, match) for match in matches], render)
+        excerpts.draw([(loaded, match) for match in matches], render, failures := Failures())
+        if failures.messages:
+            raise Exit(ERROR)
 
 
 def _phrasing(model: Path, lexicon: "Lexicon") -> "Phrasing":

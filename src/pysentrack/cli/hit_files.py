@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pysentrack.batch.outcomes import Outcome, finding_of
 from pysentrack.batch.report import REPORT, Pictures, ReportRow, write_report
+from pysentrack.cli.console import Failures
 from pysentrack.clip import Clip
 from pysentrack.formats.writers import MOT_TRACKS, write_mot
 from pysentrack.match import Match
@@ -48,8 +49,9 @@ class HitFiles:
         if self.mot or self.render or self.cut:
             self._hits.append((clip, match))
 
-    def write(self, *, is_complete: bool) -> None:
-        """Writes the files. An empty file means "no hits", so it is written only if the search `is_complete`."""
+    def write(self, failures: Failures) -> None:
+        """Writes the files. An empty file means "no hits", so it is written only if the search had no `failures`."""
+        is_complete = not failures.messages
         if self.report and (self._entries or is_complete):
             write_report(self.report, self.title, "Each is a hit, the most confident first", self._entries, None)
         accepted = [match for _, match in self._hits if self.partial or not match.unchecked]
@@ -61,8 +63,8 @@ class HitFiles:
         if self.render:
             from pysentrack.cli import excerpts
 
-            excerpts.draw(self._hits, self.render)
+            excerpts.draw(self._hits, self.render, failures)
         if self.cut:
             from pysentrack.cli import excerpts
 
-            excerpts.cut(self._hits, self.cut)
+            excerpts.cut(self._hits, self.cut, failures)

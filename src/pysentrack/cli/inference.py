@@ -169,5 +169,5 @@ def search(
             if files:
                 files.add(clip, match)
     if files:
-        files.write(is_complete=not failures.messages)
+        files.write(failures)
     raise Exit(failures.exit_status(has_hit=has_hit, has_possible_hit=has_possible_hit, partial=partial))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 ClipPath = Annotated[
     Path, Argument(metavar="CLIP", help="A video, a folder of images, detections, or - for standard input.")
 ]
-ClipPaths = Annotated[list[Path], Argument(metavar="CLIP...", help="Videos, detections files, or folders of them.")]
+ClipPaths = Annotated[list[Path], Argument(metavar="CLIP", help="Videos, detections files, or folders of them.")]
 Partial = Annotated[bool, Option("--partial", help="Accept possible hits, some of whose words cannot be checked.")]
 Top = Annotated[int | None, Option(metavar="N", help="Keep only the N most confident hits of a sentence.")]
 MinConfidence = Annotated[float, Option(help="Keep only hits at least this confident. Below 0.5 are near misses.")]

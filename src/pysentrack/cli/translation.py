@@ -50,7 +50,7 @@ def train(
 @app.command()
 def run(
     model: Model,
-    inputs: Annotated[list[Path], Argument(metavar="INPUT...", help="Videos, or tables of slots, clips or vectors.")],
+    inputs: Annotated[list[Path], Argument(metavar="INPUT", help="Videos, or tables of slots, clips or vectors.")],
     *,
     best: Annotated[int, Option(metavar="N", help="With --json, list the N best sentences.")] = 1,
     json: Json = False,

@@ -29,7 +29,7 @@ def watch(
             help="An RTSP or HTTP address, a webcam's number, a growing file, or - for standard input.",
         ),
     ],
-    sentences: Annotated[list[str], Argument(metavar="SENTENCE...", help='Each in quotes: "A person entered".')],
+    sentences: Annotated[list[str], Argument(metavar="SENTENCE", help='Each in quotes: "A person entered".')],
     *,
     partial: Partial = False,
     json: Json = False,

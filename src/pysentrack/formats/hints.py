@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pysentrack.errors import InputError
 from pysentrack.formats.names import Names, NamesSource, names_file, names_from
-from pysentrack.system.files import PathLike
+from pysentrack.system.files import PathLike, refuse_address
 from pysentrack.validation import camera_mode
 
 ColumnsSource = str | Mapping[str, str | int | None]
@@ -61,6 +61,8 @@ def hints_from(
     """Converts the arguments of `load` to Hints, reading any file of class names."""
     if stride is not None and (not isinstance(stride, Integral) or not 1 <= stride <= _LONGEST_STRIDE):
         raise InputError(f"the stride is {stride!r}; give a whole number from 1, such as 5 for every fifth frame")
+    if video is not None:
+        refuse_address(video)
     headings = _headings(columns or {}) | ({"frame": frame_column} if frame_column else {})
     return Hints(
         fps=fps,

@@ -16,6 +16,7 @@ _SECONDS_OF_UNIT = {
     **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3600),
     **dict.fromkeys(("d", "day", "days"), 86400),
 }
+_NUMBER = r"(?:\d*\.)?\d+"
 _MOST_INTERVALS = 100_000
 """A clip may be cut into this many. More would come only from a mistake in the unit."""
 _ROUNDING = 1e-9
@@ -34,7 +35,7 @@ class IntervalCount(NamedTuple):
 
 
 def seconds_in(length: Length) -> float:
-    """Converts an interval's length, such as 90, "30s", "1m" or "1.5 hours", to seconds."""
+    """Converts an interval's length, such as 90, "30s", "1m30s" or "1.5 hours", to seconds."""
     if not 0 < (seconds := seconds_of_length(length)) < math.inf:
         raise InputError(f"the interval is {length!r}; give a length of time, such as 30s, 1m or 2h")
     return seconds
@@ -46,8 +47,14 @@ def seconds_of_length(length: Length) -> float:
         return length.total_seconds()
     if isinstance(length, Real):
         return float(length)
-    if isinstance(length, str) and (parts := re.fullmatch(r"(?=.)(\d*\.?\d+)? *([a-z]*)", length.strip().lower())):
+    if not isinstance(length, str):
+        return math.nan
+    text = length.strip().lower()
+    if parts := re.fullmatch(rf"(?=.)({_NUMBER})? *([a-z]*)", text):
         return float(parts[1] or 1) * _SECONDS_OF_UNIT.get(parts[2], math.nan)
+    # In a sum, each number needs its unit: the 30 of "1h30" is minutes, and that of "1m30" is seconds.
+    if re.fullmatch(rf"(?:{_NUMBER} *[a-z]+ *)+", text):
+        return sum(map(seconds_of_length, re.findall(rf"{_NUMBER} *[a-z]+", text)))
     return math.nan
 
 

@@ -19,6 +19,8 @@ PathLike = str | os.PathLike[str]
 LARGEST = 2 * 10**9
 """The most bytes that a file may have, before or after decompression, if it is read whole."""
 GZIP_MAGIC = b"\x1f\x8b"
+_ADDRESS = re.compile(r"(?:^|[/=])(rtsps?|rtmps?|https?|ftp|rtp|srt|udp):/", re.IGNORECASE)
+"""It needs only one slash, since a Path joins the two."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,15 @@ class Heading:
             raise InputError(
                 f"{name} has version {found.version} of the format; upgrade pysentrack, which reads {self.version}"
             )
+
+
+def refuse_address(given: PathLike) -> None:
+    """Raises InputError for an address in the place of a path. It is not quoted, since it may hold a password."""
+    if (address := _ADDRESS.search(os.fspath(given))) and not os.path.lexists(given):
+        raise InputError(
+            f"{address[1]}://... is an address, and only `pysentrack watch` (watch in Python) reads one; give a camera "
+            "to that, or download a recording first"
+        )
 
 
 @contextmanager

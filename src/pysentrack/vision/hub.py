@@ -70,8 +70,9 @@ class HubModel:
             return Path(hf_hub_download(self.repository, name, revision=self.revision))
         # The type of exception for a failed connection depends on the version of huggingface_hub.
         except Exception as error:
+            cause = "HF_HUB_OFFLINE is set" if constants.HF_HUB_OFFLINE else type(error).__name__
             raise ModelUnavailableError(
-                f"cannot download {self.purpose} {self.repository} ({self.megabytes} MB) from Hugging Face "
-                f"({type(error).__name__}); run `pysentrack fetch` where there is a network and keep "
+                f"cannot download {self.purpose} {self.repository} ({self.megabytes} MB) from Hugging Face ({cause}); "
+                f"run `pysentrack fetch` on a machine with a network, and copy its cache's folder models to "
                 f"{cache_space.root()}{self.remedy}"
             ) from error
