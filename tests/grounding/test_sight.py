@@ -124,6 +124,13 @@ def test_words_are_checked_in_the_footage(clip, sentence, expected):
     assert walkers(clip, sentence) == expected
 
 
+def test_a_landmark_that_is_not_found_may_be_meant_as_a_zone(clip, caplog):
+    assert walkers(clip, "A tripod is near a person") == walkers(clip, "A person approached a dog") == []
+    assert "zone" not in caplog.text
+    assert walkers(clip, "A person crossed the gate") == []
+    assert 'If "gate" is a place, give a zone' in caplog.text
+
+
 def test_a_kind_of_a_class_is_told_by_appearance(footage, runs):
     cars = clip_of(footage, "car")
     assert (walkers(cars, "An SUV entered"), walkers(cars, "A sedan entered")) == ([0, 2], [1])

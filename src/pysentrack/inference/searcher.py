@@ -102,7 +102,7 @@ class _Examiner:
         queries = list(queries_of(clip, sentence, self.lexicon.content, threads, partial=partial))
         warnings, matches = list(slips_in(queries[0].reading)), self.find(queries, self.min_confidence)
         if not matches and (lack := undetected_noun(queries[0])):
-            warnings.append(f"{clip.name}: {lack}; {_labels_of(clip)}")
+            warnings.append(f"{clip.name}: {lack}; {_labels_of(clip)}{_advice_on_places(clip, queries[0])}")
         matches = clip.stamped(sorted(matches, key=lambda match: (match.start, match.end)))
         matches = matches if self.keeps_tracks else list(map(_abridged, matches))
         return _Attempt(SentenceHits(queries[0].reading, matches), warnings)
@@ -215,6 +215,14 @@ def _outline_of(clip: Clip) -> Clip:
     ends, empty = sorted({0, len(clip.frames) - 1}) if len(clip.frames) else [], clip.keeping(np.zeros(0, np.int64))
     frames = {name: getattr(clip, name)[ends] for name in ("frames", "times")}
     return replace(empty, **frames, offsets=np.zeros(len(ends) + 1, np.int64), camera=None, size=clip.extent())
+
+
+def _advice_on_places(clip: Clip, query: Query) -> str:
+    """Where a noun such as "gate" was looked for in the footage in vain, the user may have meant to draw it."""
+    seen = query.index.clip
+    unfound = set(seen.detector_labels).difference(clip.detector_labels, seen.labels)
+    places = [one.noun for one in query.reading.participants[1:] if one.noun in unfound]
+    return f'. If "{places[0]}" is a place, give a zone of that name (--zone, or zones= in Python)' if places else ""
 
 
 def _labels_of(clip: Clip) -> str:
