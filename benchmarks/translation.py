@@ -1,10 +1,12 @@
 """Translation on the E2E corpus beside sil-thot, which is installed in build/thot on the first run."""
 
 import json
+import random
 import subprocess
 import tempfile
 import time
 import venv
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ from pysentrack import translation
 from pysentrack.translation import Translator
 from pysentrack.translation.bitext import Values, bitext_of
 from pysentrack.translation.evaluation import bleu, outputs_of, said, trial_of
+from pysentrack.translation.tuning import tuned_decoder
 
 PEER = Path(__file__).parents[1] / "build" / "thot"
 
@@ -64,7 +67,25 @@ def fault_rates(model: Translator, pairs: list[tuple[Values, str]]) -> list[str]
     names = {values[place] for values in model.memory.values for place in places} - {""}
     counts = [faults(dict(zip(model.slots, values, strict=True)), sentence, names) for values, sentence in pairs]
     given = sum(bool(value) for values, _ in pairs for value in values)
-    return [f"{sum(own) / given:.1%}" for own in zip(*counts, strict=True)]
+    return [f"{sum(own) / given:.2%}" for own in zip(*counts, strict=True)]
+
+
+def on_unseen_patterns(model: Translator) -> list[str]:
+    """Trains again without a quarter of the ways to fill six or seven slots, and scores 300 inputs of those kinds."""
+    pairs = list(zip(model.memory.values, model.memory.sentences, strict=True))
+    patterns = sorted({tuple(map(bool, values)) for values, _ in pairs if sum(map(bool, values)) in (6, 7)})
+    random.Random(0).shuffle(patterns)
+    held_out, rest, references = set(patterns[: len(patterns) // 4]), [], defaultdict(list)
+    for values, sentence in pairs:
+        if tuple(map(bool, values)) in held_out:
+            references[values].append(sentence)
+        else:
+            rest.append((values, sentence))
+    decoder = tuned_decoder(rest, [values for values, _ in rest], 0, 1, lambda stage: None)
+    inputs = random.Random(0).sample(list(references), 300)
+    sentences = [decoder.say(values)[0] for values in inputs]
+    score = bleu(sentences, [references[values] for values in inputs])[1]
+    return [f"{100 * score:.1f}", *fault_rates(model, list(zip(inputs, sentences, strict=True)))]
 
 
 def main() -> None:
@@ -88,7 +109,8 @@ def main() -> None:
     written = [(values, one) for values, own in zip(trial.truth, trial.references, strict=True) for one in own]
     print(f"{machine()}; {len(trial.truth)} inputs", end="\n\n")
     header = ["", "BLEU", "dropped", "invented", "training and tuning", "decoding"]
-    table(header, [*rows, ["the references", "", *fault_rates(model, written), "", ""]])
+    rows.append(["the references", "", *fault_rates(model, written), "", ""])
+    table(header, [*rows, ["translation, on unseen patterns", *on_unseen_patterns(model), "", ""]])
 
 
 if __name__ == "__main__":

@@ -36,19 +36,33 @@ double fluency(const LanguageModel& model, const Array<int>& words) {
     int state = LanguageModel::kBegin + 1;
     double total = 0;
     for (const int word : some_words(model, words, 0, words.size())) {
-        total += model.advance(state, word);
+        total += model.advance(state, word).score;
     }
     return total;
 }
 
+// The node of the longest known n-gram that ends at each word. The text is whole sentences, each with its end mark.
+Array<int> longest_ngrams(const LanguageModel& model, const Array<int>& text) {
+    Array<int> nodes(text.size());
+    int* node = nodes.mutable_data();
+    int state = LanguageModel::kBegin + 1;
+    for (const int word : some_words(model, text, 0, text.size())) {
+        *node++ = model.advance(state, word).node;
+        state = word == LanguageModel::kEnd ? LanguageModel::kBegin + 1 : state;
+    }
+    return nodes;
+}
+
 // Each row of `options` is a candidate phrase: a bit mask of the slots that it covers, the slots that it mentions first
-// and last, and its start and stop in `words`.
-std::vector<Translation> translate(const LanguageModel& model, const Array<int>& words,
+// and last, its start and stop in `words`, and its start and stop in `joints`.
+std::vector<Translation> translate(const LanguageModel& model, const LanguageModel& clauses,
+                                   const Array<float>& matches, const Array<int>& words, const Array<int>& joints,
                                    const Array<std::int64_t>& options, const Array<double>& scores,
                                    const Search& search) {
+    require(std::cmp_equal(matches.size(), model.nodes()));
     const auto rows = options.unchecked<2>();
     const auto edge = static_cast<std::int64_t>(search.order.size()) - 1;
-    require(rows.shape(1) == 5 && 0 <= edge && edge < 64 && search.slots >> edge == 0);
+    require(rows.shape(1) == 7 && 0 <= edge && edge < 64 && search.slots >> edge == 0);
     require(std::ranges::all_of(search.order, [&](const auto& row) { return row.size() == search.order.size(); }));
     std::vector<Option> given;
     for (py::ssize_t row = 0; row < rows.shape(0); ++row) {
@@ -59,10 +73,11 @@ std::vector<Translation> translate(const LanguageModel& model, const Array<int>&
                          .first = static_cast<int>(rows(row, 1)),
                          .last = static_cast<int>(rows(row, 2)),
                          .score = scores.at(row),
-                         .words = some_words(model, words, rows(row, 3), rows(row, 4))});
+                         .words = some_words(model, words, rows(row, 3), rows(row, 4)),
+                         .joints = some_words(clauses, joints, rows(row, 5), rows(row, 6))});
     }
     const py::gil_scoped_release released;
-    return decode(model, given, search);
+    return decode({.words = model, .clauses = clauses, .matches = {matches.data(), model.nodes()}}, given, search);
 }
 
 }  // namespace
@@ -79,11 +94,12 @@ PYBIND11_MODULE(_decoder, module) {
         }))
         .def("words", &LanguageModel::words)
         .def("fluency", fluency)
+        .def("longest_ngrams", longest_ngrams)
         .def("translate", translate);
     py::class_<Search>(module, "Search")
-        .def(py::init<std::uint64_t, std::vector<std::vector<double>>, double, std::size_t, std::size_t>());
+        .def(py::init<std::uint64_t, std::vector<std::vector<double>>, double, double, double, std::size_t,
+                      std::size_t>());
     py::class_<Translation>(module, "Translation")
         .def_readonly("options", &Translation::options)
-        .def_readonly("fluency", &Translation::fluency)
         .def_readonly("score", &Translation::score);
 }

@@ -1,6 +1,7 @@
 #include "decoder.hpp"
 
 #include <bit>
+#include <compare>
 #include <functional>
 #include <limits>
 #include <map>
@@ -14,18 +15,28 @@ namespace {
 constexpr double kNever = -std::numeric_limits<double>::infinity();
 // Limits the search for distinct sentences, since many paths differ only in their phrase boundaries.
 constexpr std::size_t kPathsForEachWanted = 30;
+// How many of a phrase's first words owe much of their score to the phrase before.
+constexpr std::size_t kWordsInContext = 2;
 
 // An edge of the search graph, which appends `option` to the hypotheses of node `from`.
 struct Arc {
     int from, option;
-    double score, fluency;
+    double score;
 };
 
-// Hypotheses are recombined into one node if they have the same covered slots, language model state and last slot,
+// The states of the word model and the clause model.
+struct State {
+    int words, clauses;
+
+    auto operator<=>(const State&) const = default;
+};
+
+// Hypotheses are recombined into one node if they have the same covered slots, model states and last slot,
 // since every continuation then scores the same for them.
 struct Node {
     std::uint64_t covered;
-    int state, last;
+    State state;
+    int last;
     double score;
     // The estimated score of the slots that are not yet covered.
     double future;
@@ -34,7 +45,7 @@ struct Node {
 
 // The nodes that cover the same number of slots.
 struct Stack {
-    std::map<std::tuple<std::uint64_t, int, int>, int> nodes;
+    std::map<std::tuple<std::uint64_t, State, int>, int> nodes;
     // The `beam` best values of score + future that nodes had when they were created, with the worst on top.
     std::priority_queue<double, std::vector<double>, std::greater<>> estimates;
     // The pruning threshold: a hypothesis whose score + future is lower is dropped.
@@ -43,20 +54,22 @@ struct Stack {
 
 class Decoder {
 public:
-    Decoder(const LanguageModel& model, std::span<const Option> options, const Search& search)
-        : model_(model),
+    Decoder(const Models& models, std::span<const Option> options, const Search& search)
+        : models_(models),
           options_(options),
           search_(search),
           edge_(static_cast<int>(search.order.size()) - 1),
           stacks_(std::popcount(search.slots) + 1),
           worth_(edge_, kNever) {
         for (const Option& option : options) {
-            int state = 0;
-            double estimate = option.score;
-            for (const int word : option.words) {
-                estimate += search.fluency_weight * model.advance(state, word);
+            State state{};
+            double estimate = option.score + joints_score(state, option.joints), hope = option.score;
+            for (std::size_t place = 0; place < option.words.size(); ++place) {
+                const double score = word_score(state, option.words[place]);
+                estimate += score;
+                hope += place < kWordsInContext ? 0 : score;
             }
-            estimates_.push_back(estimate);
+            hopes_.push_back(hope);
             for (std::uint64_t rest = option.slots; rest != 0; rest &= rest - 1) {
                 double& worth = worth_[std::countr_zero(rest)];
                 worth = std::max(worth, estimate / std::popcount(option.slots));
@@ -67,12 +80,12 @@ public:
         }
         // Try the best options first, so that a stack's pruning threshold rises early.
         for (auto& [slots, indices] : by_slots_) {
-            std::ranges::stable_sort(indices, std::greater{}, [&](int index) { return estimates_[index]; });
+            std::ranges::stable_sort(indices, std::greater{}, [&](int index) { return hopes_[index]; });
         }
     }
 
     std::vector<Translation> run() {
-        const int begin = LanguageModel::kBegin + 1;
+        const State begin{.words = LanguageModel::kBegin + 1, .clauses = LanguageModel::kBegin + 1};
         nodes_.push_back(
             {.covered = 0, .state = begin, .last = edge_, .score = 0, .future = worth_of(search_.slots), .arcs = {}});
         stacks_[0].nodes[{0, begin, edge_}] = 0;
@@ -81,12 +94,12 @@ public:
                 expand(node);
             }
         }
-        Node end{.covered = search_.slots, .state = 0, .last = edge_, .score = kNever, .future = 0, .arcs = {}};
+        Node end{.covered = search_.slots, .state = {}, .last = edge_, .score = kNever, .future = 0, .arcs = {}};
         for (const int node : survivors(stacks_.back())) {
-            int state = nodes_[node].state;
-            const double fluency = model_.advance(state, LanguageModel::kEnd);
-            const double score = search_.fluency_weight * fluency + search_.order[nodes_[node].last][edge_];
-            end.arcs.push_back({.from = node, .option = -1, .score = score, .fluency = fluency});
+            State state = nodes_[node].state;
+            const double score =
+                word_score(state, LanguageModel::kEnd) + joints_score(state, {&LanguageModel::kEnd, 1});
+            end.arcs.push_back({.from = node, .option = -1, .score = score + search_.order[nodes_[node].last][edge_]});
         }
         nodes_.push_back(std::move(end));
         return best_paths();
@@ -96,8 +109,22 @@ private:
     // A partial path from `node` to the final node, as a linked list through `next`.
     struct Tail {
         int node, option, next;
-        double score, fluency;
+        double score;
     };
+
+    double word_score(State& state, int word) const {
+        const auto [fluency, node] = models_.words.advance(state.words, word);
+        const double miss = 1 - models_.words.sum_over_suffixes(models_.matches, node);
+        return search_.fluency_weight * fluency - search_.miss_weight * miss;
+    }
+
+    double joints_score(State& state, std::span<const int> joints) const {
+        double total = 0;
+        for (const int joint : joints) {
+            total += models_.clauses.advance(state.clauses, joint).score;
+        }
+        return search_.clause_weight * total;
+    }
 
     // The future score estimate for a set of slots.
     [[nodiscard]] double worth_of(std::uint64_t slots) const {
@@ -125,7 +152,11 @@ private:
         for (const auto& [slots, indices] : by_slots_) {
             if ((slots & covered) == 0) {
                 const double future = worth_of(search_.slots & ~(covered | slots));
+                const Stack& stack = stacks_[std::popcount(covered | slots)];
                 for (const int index : indices) {
+                    if (nodes_[from].score + hopes_[index] + future < stack.floor) {
+                        break;
+                    }
                     extend(from, index, future);
                 }
             }
@@ -144,18 +175,16 @@ private:
         Stack& stack = stacks_[std::popcount(covered)];
         Arc arc{.from = from,
                 .option = index,
-                .score = option.score + (is_silent ? 0 : search_.order[before.last][option.first]),
-                .fluency = 0};
-        int state = before.state;
+                .score = option.score + (is_silent ? 0 : search_.order[before.last][option.first])};
+        State state = before.state;
         for (const int word : option.words) {
             // Prune before scoring each word, since a word can only lower the score.
             if (before.score + arc.score + future < stack.floor) {
                 return;
             }
-            const double fluency = model_.advance(state, word);
-            arc.fluency += fluency;
-            arc.score += search_.fluency_weight * fluency;
+            arc.score += word_score(state, word);
         }
+        arc.score += joints_score(state, option.joints);
         const double score = before.score + arc.score;
         if (score + future < stack.floor) {
             return;
@@ -183,8 +212,7 @@ private:
 
     // A* backwards from the final node. Each node's forward score is an exact heuristic, so paths come out best first.
     [[nodiscard]] std::vector<Translation> best_paths() const {
-        std::vector<Tail> tails{
-            {.node = static_cast<int>(nodes_.size()) - 1, .option = -1, .next = -1, .score = 0, .fluency = 0}};
+        std::vector<Tail> tails{{.node = static_cast<int>(nodes_.size()) - 1, .option = -1, .next = -1, .score = 0}};
         std::priority_queue<std::pair<double, int>> waiting;
         waiting.emplace(0, 0);
         std::set<std::vector<int>> said;
@@ -196,17 +224,14 @@ private:
             const Tail tail = tails[index];
             for (const Arc& arc : nodes_[tail.node].arcs) {
                 waiting.emplace(nodes_[arc.from].score + arc.score + tail.score, tails.size());
-                tails.push_back({.node = arc.from,
-                                 .option = arc.option,
-                                 .next = index,
-                                 .score = arc.score + tail.score,
-                                 .fluency = arc.fluency + tail.fluency});
+                tails.push_back(
+                    {.node = arc.from, .option = arc.option, .next = index, .score = arc.score + tail.score});
             }
             if (tail.node != 0) {
                 continue;
             }
             ++paths;
-            Translation translation{.options = {}, .fluency = tail.fluency, .score = tail.score};
+            Translation translation{.options = {}, .score = tail.score};
             std::vector<int> words;
             for (int at = index; tails[at].option >= 0; at = tails[at].next) {
                 const std::span<const int> own = options_[tails[at].option].words;
@@ -220,22 +245,24 @@ private:
         return found;
     }
 
-    const LanguageModel& model_;
+    const Models& models_;
     std::span<const Option> options_;
     const Search& search_;
     // The index in `search_.order` that stands for the start or end of the sentence.
     int edge_;
     std::vector<Stack> stacks_;
     std::vector<Node> nodes_;
-    // Each option's score out of context, and each slot's best score, with an option's split equally among its slots.
-    std::vector<double> estimates_, worth_;
+    // Each option's score if its first words cost nothing, which is about the most that any context could give it.
+    std::vector<double> hopes_;
+    // Each slot's best score out of context, with an option's split equally among its slots.
+    std::vector<double> worth_;
     std::map<std::uint64_t, std::vector<int>> by_slots_;
 };
 
 }  // namespace
 
-std::vector<Translation> decode(const LanguageModel& model, std::span<const Option> options, const Search& search) {
-    return Decoder(model, options, search).run();
+std::vector<Translation> decode(const Models& models, std::span<const Option> options, const Search& search) {
+    return Decoder(models, options, search).run();
 }
 
 }  // namespace sentrack::translation

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -42,9 +43,17 @@ public:
 
     [[nodiscard]] int words() const { return children_[1] - 1; }
 
-    // Returns log P(word | state), where word < words(). `state` is a trie node, and becomes the longest n-gram that
+    [[nodiscard]] std::size_t nodes() const { return ngrams_.parent.size(); }
+
+    struct Step {
+        double score;
+        // The node of the longest known n-gram that ends with the word.
+        int node;
+    };
+
+    // Gives log P(word | state), where word < words(). `state` is a trie node, and becomes the longest n-gram that
     // ends with this word and has children.
-    double advance(int& state, int word) const {
+    Step advance(int& state, int word) const {
         double score = 0;
         int node = word + 1;
         for (; state != 0; state = ngrams_.suffix[state]) {
@@ -59,7 +68,16 @@ public:
         while (state != 0 && children_[state] == children_[state + 1]) {
             state = ngrams_.suffix[state];
         }
-        return score + ngrams_.score[node];
+        return {.score = score + ngrams_.score[node], .node = node};
+    }
+
+    // The sum of `values`, which has one for each node, over an n-gram and all its suffixes.
+    [[nodiscard]] double sum_over_suffixes(std::span<const float> values, int node) const {
+        double total = 0;
+        for (; node != 0; node = ngrams_.suffix[node]) {
+            total += values[node];
+        }
+        return total;
     }
 
 private:

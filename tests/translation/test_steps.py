@@ -15,8 +15,10 @@ from nltk.translate.phrase_based import phrase_extraction
 from pysentrack.translation._decoder import Search
 from pysentrack.translation.alignment import Aligner, Alignment, AlignmentPriors, align
 from pysentrack.translation.bitext import END, bitext_of
+from pysentrack.translation.consensus import Consensus
 from pysentrack.translation.extraction import Mentions
 from pysentrack.translation.ngrams import estimate
+from pysentrack.translation.screening import Candidates
 
 IRSTLM = Path("/usr/lib/irstlm/bin")
 
@@ -102,16 +104,57 @@ def test_perplexity_is_irstlms(tmp_path):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_a_wide_beam_lists_the_best_of_all_translations(seed):
-    random, model = np.random.default_rng(seed), estimate(zipfian(300, seed, 20), 20, 3).model
+    random, ngrams = np.random.default_rng(seed), estimate(zipfian(300, seed, 20), 20, 3)
+    clauses = estimate([[word for word in one if word < 8] for one in zipfian(300, seed, 20)], 20, 3).model
     words, order = random.integers(2, 20, 40).astype(np.int32), random.normal(size=(4, 4))
+    matches, joints_before = random.uniform(0, 1 / 3, len(ngrams.parent)), np.append(0, np.cumsum(words < 8))
     ends = [*((slot, slot) for slot in (0, 0, 1, 1, 2, 2)), (0, 1), (2, 0)]
     options = [(1 << a | 1 << b, a, b, 4 * n, 4 * n + random.integers(1, 4)) for n, (a, b) in enumerate(ends)]
-    scores, everything = random.normal(size=len(options)), []
+    scores, everything = random.normal(size=len(options)), {}
     for chosen in (one for count in (2, 3) for one in product(range(len(options)), repeat=count)):
         bits, firsts, lasts, starts, stops = zip(*(options[one] for one in chosen), strict=True)
         if sum(bits) == np.bitwise_or.reduce(bits) == 7:
-            said = [word for start, stop in zip(starts, stops, strict=True) for word in words[start:stop]]
-            reordering = order[[3, *lasts], [*firsts, 3]].sum()
-            everything.append(scores[list(chosen)].sum() + reordering + 0.7 * model.fluency([*said, END]))
-    found = model.translate(words, options, scores, Search(7, order.tolist(), 0.7, 500, 10))
-    assert [one.score for one in found] == pytest.approx(sorted(everything, reverse=True)[:10])
+            said = (*(word for start, stop in zip(starts, stops, strict=True) for word in words[start:stop]), END)
+            score = scores[list(chosen)].sum() + order[[3, *lasts], [*firsts, 3]].sum()
+            score += 0.7 * ngrams.model.fluency(said) + 0.4 * clauses.fluency([word for word in said if word < 8])
+            nodes = ngrams.with_suffixes(said)
+            score -= 2 * (len(said) - matches[nodes[nodes > 0]].sum())
+            everything[said] = max(score, everything.get(said, -np.inf))
+    options = [(*option, *joints_before[list(option[3:])]) for option in options]
+    search = Search(7, order.tolist(), 0.7, 0.4, 2, 500, 10)
+    found = ngrams.model.translate(clauses, matches, words, words[words < 8], options, scores, search)
+    assert [one.score for one in found] == pytest.approx(sorted(everything.values(), reverse=True)[:10], abs=1e-5)
+
+
+def test_the_consensus_is_of_the_nearest_inputs():
+    rows = [("a", "x", "red red fox"), ("a", "x", "blue fox"), ("a", "y", "blue hen"), ("b", "y", "old hen")]
+    bitext = bitext_from(rows)
+    numbers, ngrams = bitext.vocabulary.word_numbers, estimate(bitext.targets, len(bitext.vocabulary.words), 5)
+    matches = Consensus.learn(bitext, ngrams).matches(bitext.sources[0], len(ngrams.parent))
+    weights = np.exp([0, 0, -1, -2])
+    for word in ("red", "blue", "old", "hen"):
+        share = np.average([word in row[2] for row in rows], weights=weights)
+        assert matches[1 + numbers[word]] == pytest.approx((1 - (1 - share) ** 8) / 4)
+
+
+def screened(rows, phrases):
+    """Candidates for (row, start, stop, count), with "hot" and "cold" aligned to the row's value."""
+    bitext = bitext_from(rows)
+    is_aligned = np.isin(bitext.words, [bitext.vocabulary.word_numbers[word] for word in ("hot", "cold")])
+    tokens = np.where(is_aligned, bitext.tokens[bitext.rows], -1)
+    row, start, stop, counts = np.transpose(phrases)
+    offsets = np.searchsorted(bitext.rows, row)
+    return Candidates(Mentions(bitext, Alignment(tokens, None, None)), offsets + start, offsets + stop, counts)
+
+
+def test_a_phrase_that_cuts_a_constituent_is_a_fragment():
+    rows = [*[("hot", "It comes with a hot drink")] * 9, ("cold", "It comes with a cold"), ("hot", "It is with a hot")]
+    # "with a hot drink", "with a hot", "hot drink" and "hot".
+    assert screened(rows, [(0, 2, 6, 9), (0, 2, 5, 10), (0, 4, 6, 9), (0, 4, 5, 10)]).cuts().tolist() == [0, 1, 1, 2]
+
+
+def test_a_writers_mistake_does_not_tell_a_value():
+    rows = [*[("cold", "It is cold")] * 99, *[("hot", "It is hot")] * 99, ("cold", "So very hot"), ("cold", "Ice cold")]
+    # For the value "cold": "cold", "ice cold", "hot" and "very hot", which only ever occurs with that value.
+    candidates = screened(rows, [(0, 2, 3, 100), (199, 0, 2, 1), (198, 2, 3, 1), (198, 1, 3, 1)])
+    assert candidates.are_telling().tolist() == [True, True, False, False]

@@ -125,6 +125,13 @@ def test_one_row_is_enough(tmp_path):
     assert trained(tmp_path, ("food", "sentence"), [("Thai", "It is Thai.")]).say({"food": "Thai"}) == "It is Thai."
 
 
+def test_captions_that_say_little_still_train(tmp_path):
+    assert (
+        trained(tmp_path, ("food", "sentence"), [("Thai", "It is."), ("", "It is.")] * 9).say({"food": "Greek"})
+        == "Greek."
+    )
+
+
 def test_an_input_needs_the_models_slots(model, tmp_path):
     (tmp_path / "t.csv").write_text("name,food\nOld Oak,Thai\n")
     with pytest.raises(pst.InputError, match="has no column area, children"):
@@ -152,7 +159,7 @@ def stored(array):
         (lambda: KEPT.read_bytes()[:-200], "is damaged"),
         (lambda: repacked("1.npy", stored(np.array([10**6]))), "do not fit the rest"),
         (lambda: repacked("1.npy", stored(np.array([print], object))), "is damaged"),
-        (lambda: repacked("heading.json", b'{"format":"pysentrack translation model","version":2}'), "upgrade"),
+        (lambda: repacked("heading.json", b'{"format":"pysentrack translation model","version":3}'), "upgrade"),
     ],
 )
 def test_a_damaged_model_gets_its_cause(tmp_path, damage, cause):

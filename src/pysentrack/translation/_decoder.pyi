@@ -1,15 +1,23 @@
 from collections.abc import Sequence
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 class Search:
     def __init__(
-        self, slots: int, order: Sequence[Sequence[float]], fluency_weight: float, beam: int, wanted: int, /
+        self,
+        slots: int,
+        order: Sequence[Sequence[float]],
+        fluency_weight: float,
+        clause_weight: float,
+        miss_weight: float,
+        beam: int,
+        wanted: int,
+        /,
     ) -> None: ...
 
 class Translation:
     options: list[int]
-    fluency: float
     score: float
 
 class LanguageModel:
@@ -18,6 +26,15 @@ class LanguageModel:
     ) -> None: ...
     def words(self) -> int: ...
     def fluency(self, words: ArrayLike, /) -> float: ...
+    def longest_ngrams(self, text: ArrayLike, /) -> NDArray[np.int32]: ...
     def translate(
-        self, words: ArrayLike, options: ArrayLike, scores: ArrayLike, search: Search, /
+        self,
+        clauses: LanguageModel,
+        matches: ArrayLike,
+        words: ArrayLike,
+        joints: ArrayLike,
+        options: ArrayLike,
+        scores: ArrayLike,
+        search: Search,
+        /,
     ) -> list[Translation]: ...

@@ -20,7 +20,8 @@ from pysentrack.system.files import Heading, read_bytes
 from pysentrack.system.outputs import Kind, replacing
 
 Content = TypeVar("Content")
-HEADING = Heading("pysentrack translation model", 1)
+HEADING = Heading("pysentrack translation model", 2)
+_FIRST_HEADING = Heading(HEADING.format, 1)
 MODEL = Kind("a translation model", head=rb"PK.{28}heading\.json")
 _MAX_UNPACKED_BYTES = 4 * 10**9
 _DAMAGE_ERRORS = (
@@ -66,7 +67,8 @@ def read(path: Path, kind: type[Content]) -> Content:
                 stored: NDArray[Any] = np.load(io.BytesIO(file.read(f"{number}.npy")), allow_pickle=False)
                 return stored.astype(get_args(get_args(array_type)[1])[0], casting="equiv")
 
-            HEADING.require(msgspec.json.decode(file.read("heading.json"), type=Heading), str(path))
+            if (heading := msgspec.json.decode(file.read("heading.json"), type=Heading)) != _FIRST_HEADING:
+                HEADING.require(heading, str(path))
             return msgspec.json.decode(file.read("model.json"), type=kind, dec_hook=load_array)
     except InputError:
         raise

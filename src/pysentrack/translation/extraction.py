@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from pysentrack.arrays import Floats, Integers
 from pysentrack.translation.alignment import Alignment
@@ -68,12 +69,9 @@ class Mentions:
 
         The source is a set, so a phrase's tokens need not be adjacent in it.
         """
-        (firsts, lasts), words, vocabulary = self.bounds, self.bitext.words, self.bitext.vocabulary
-        codes = np.random.default_rng(0).integers(
-            2**64, size=len(vocabulary.tokens) + len(vocabulary.words), dtype="u8"
-        )
-        word_codes, mention_codes = codes[len(vocabulary.tokens) + words], np.zeros(len(words), np.uint64)
-        mention_codes[self.starts] = codes[self.tokens]
+        (firsts, lasts), words = self.bounds, self.bitext.words
+        word_codes, mention_codes = self._word_codes, np.zeros(len(words), np.uint64)
+        mention_codes[self.starts] = self._codes[self.tokens]
         ends = np.cumsum(self.bitext.lengths)[self.bitext.rows]
         starts, must_reach = np.arange(len(words)), np.full(len(words), -1)
         sources, targets = np.zeros((2, len(words)), np.uint64)
@@ -90,12 +88,38 @@ class Mentions:
             )
             last = starts + length - 1
             must_reach, sources = np.maximum(must_reach, lasts[last]), sources + mention_codes[last]
-            targets = (targets ^ (targets >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + word_codes[last]
+            targets = _extended(targets, word_codes[last])
             is_consistent = (must_reach >= 0) & (must_reach <= last)
             by_length.append(
                 (starts[is_consistent], last[is_consistent] + 1, sources[is_consistent], targets[is_consistent])
             )
         return Spans(*map(np.concatenate, zip(*by_length, strict=True)))
+
+    def occurrences(self, starts: Integers, stops: Integers) -> csr_array:
+        """(spans, words) with 1 at the last word of every place where a span's words occur, however it is aligned."""
+        codes, spans, places = self._word_codes, [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+        hashes, distinct_of, count = np.zeros(len(codes) + 1, np.uint64), np.zeros(len(starts), np.int64), 0
+        for length in range(1, int((stops - starts).max(initial=0)) + 1):
+            hashes = _extended(hashes[:-1], codes[length - 1 :])
+            if len(own := np.flatnonzero(stops - starts == length)):
+                wanted, distinct = np.unique(hashes[starts[own]], return_inverse=True)
+                found = np.searchsorted(wanted[:-1], hashes)
+                firsts = np.flatnonzero(wanted[found] == hashes)
+                spans.append(count + found[firsts])
+                places.append(firsts + length - 1)
+                distinct_of[own], count = count + distinct, count + len(wanted)
+        rows, columns = np.concatenate(spans), np.concatenate(places)
+        return csr_array((np.ones(len(rows), bool), (rows, columns)), (count, len(codes)))[distinct_of]
+
+    @cached_property
+    def _codes(self) -> Hashes:
+        """A random number for each token and then each word, from which hashes are made."""
+        vocabulary = self.bitext.vocabulary
+        return np.random.default_rng(0).integers(2**64, size=len(vocabulary.tokens) + len(vocabulary.words), dtype="u8")
+
+    @cached_property
+    def _word_codes(self) -> Hashes:
+        return self._codes[len(self.bitext.vocabulary.tokens) + self.bitext.words]
 
     def order(self) -> Floats:
         """The reordering model: [a, b] is log P(slot b is mentioned right after slot a, given that b is still to come).
@@ -115,3 +139,8 @@ class Mentions:
         np.add.at(taken, (slots[np.diff(rows, append=-1) != 0], boundary), 1)
         opportunities[:, boundary] = np.bincount(slots, minlength=boundary + 1)
         return np.asarray(np.log((taken + 0.25) / (opportunities + 1)))
+
+
+def _extended(hashes: Hashes, codes: Hashes) -> Hashes:
+    """The hashes of sequences of words, after one more word each."""
+    return (hashes ^ (hashes >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15) + codes

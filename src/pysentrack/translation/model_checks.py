@@ -1,6 +1,7 @@
 """Loads a model and validates its shapes and indices, so that a damaged file is rejected before it is used."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -35,12 +36,20 @@ def load_model(path: PathLike) -> Translator:
     """
     model = archive.read(Path(path), Translator)
     try:
+        model = model if model.speaker.consensus else replace(model, speaker=_upgraded(model.speaker))
         fault = next((part for part, is_sound in _checks(model) if not is_sound), None)
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, IndexError) as error:
         raise archive.damaged(Path(path), str(error)) from None
     if fault:
         raise archive.damaged(Path(path), f"its {fault} do not fit the rest")
     return model
+
+
+def _upgraded(decoder: Decoder) -> Decoder:
+    """Gives a decoder of version 1 the features that it lacks, with no weight: fragments, misses and repeats."""
+    last = len(FEATURES) - 1
+    table = replace(decoder.table, features=np.insert(decoder.table.features, last, 0, axis=1))
+    return replace(decoder, table=table, weights=np.append(np.insert(decoder.weights, last, 0), (0, 0)))
 
 
 def _checks(model: Translator) -> Checks:
@@ -92,6 +101,16 @@ def _decoder_checks(decoder: Decoder, slots: int) -> Checks:
             and _is_finite_with_shape(ngrams.backoff, len(ngrams.parent)),
         )
         yield "n-grams", ngrams.model.words() == len(vocabulary.words)
+    if consensus := decoder.consensus:
+        inputs, bounds, nodes = len(consensus.sentences), consensus.bounds, consensus.nodes
+        yield "neighbours", consensus.inputs.shape == (inputs, slots) and consensus.sentences.shape == (inputs,)
+        yield "neighbours", bounds.shape == (inputs + 1,) and (bounds[0], bounds[-1]) == (0, len(nodes))
+        yield "neighbours", (np.diff(bounds) > 0).all() and _are_indices(nodes, len(decoder.ngrams.parent))
+        most = np.repeat(consensus.sentences, np.diff(bounds))
+        yield (
+            "neighbours",
+            consensus.counts.shape == nodes.shape and ((consensus.counts > 0) & (consensus.counts <= most)).all(),
+        )
 
 
 def _recogniser_checks(recogniser: Recogniser, slots: int) -> Checks:

@@ -28,6 +28,21 @@ class Ngrams:
     def model(self) -> LanguageModel:
         return LanguageModel(self.parent, self.word, self.suffix, self.score, self.backoff)
 
+    @cached_property
+    def lengths(self) -> Integers:
+        """The number of words in each n-gram."""
+        lengths, nodes = np.zeros(len(self.suffix), np.int64), np.arange(len(self.suffix))
+        while nodes.any():
+            lengths, nodes = lengths + (nodes > 0), self.suffix[nodes]
+        return lengths
+
+    def with_suffixes(self, text: Sequence[int] | Integers) -> Integers:
+        """(n, words) the known n-grams that end at each word, padded with 0. Each sentence must end with `END`."""
+        levels = [self.model.longest_ngrams(text).astype(np.int64)]
+        while (shorter := self.suffix[levels[-1]]).any():
+            levels.append(shorter)
+        return np.array(levels)
+
 
 def estimate(sentences: Sequence[Sequence[int]], words: int, order: int) -> Ngrams:
     """Estimates a model from sentences of word ids below `words`. Unseen words also get some probability."""

@@ -11,9 +11,10 @@ from scipy.sparse import csr_array
 from pysentrack.arrays import Floats, Integers
 from pysentrack.translation.bitext import Bitext, flat
 from pysentrack.translation.extraction import Mentions
+from pysentrack.translation.screening import Candidates
 from pysentrack.translation.text import find
 
-FEATURES = ("direct", "inverse", "lexical", "inverse lexical", "rarity", "silence", "phrases", "words")
+FEATURES = ("direct", "inverse", "lexical", "inverse lexical", "rarity", "silence", "phrases", "words", "fragments")
 """The features of a phrase pair:
 
 direct: log P(words | tokens), from phrase counts.
@@ -24,9 +25,10 @@ rarity: 1 / the pair's count.
 silence: For a phrase with no words, the log probability that its value goes unmentioned.
 phrases: 1, or 0 for a phrase with no words.
 words: The number of words.
+fragments: How many of the phrase's two ends cut a constituent, as both do in "cheap", and neither in "near the river".
 """
 _PHRASES_PER_SOURCE = 24
-"""The most phrases kept for each set of tokens."""
+"""The most phrases kept for each set of tokens. As many fragments are kept too."""
 _LARGE_CORPUS = 5000
 """In a corpus of at least this many sentences, a phrase of several tokens that occurs once is dropped as noise."""
 _MIN_VERBATIM_SHARE = 0.3
@@ -113,7 +115,9 @@ def phrase_table(mentions: Mentions) -> PhraseTable:
     ]
     # If a slot's values are never written verbatim, add a phrase that is only its placeholder, to copy new values.
     phrases += [
-        PhrasePair((slot,), (2 + slot,), (0, 0, 0, 0, 1, 0, 1, 1), 0) for slot in stand_ins if not verbatim_counts[slot]
+        PhrasePair((slot,), (2 + slot,), (0, 0, 0, 0, 1, 0, 1, 1, 2), 0)
+        for slot in stand_ins
+        if not verbatim_counts[slot]
     ]
     phrases += _empty_phrases(mentions)
     tokens, words, features, _ = zip(*phrases, strict=True)
@@ -135,8 +139,12 @@ def _extracted(mentions: Mentions) -> list[PhrasePair]:
     is_kept = inverse >= np.bincount(source, direct * inverse)[source] / 2
     is_kept &= (counts > 1) | (lasts - firsts == 1) | (len(mentions.bitext.targets) < _LARGE_CORPUS)
     kept = np.flatnonzero(is_kept)
-    kept = kept[np.lexsort((starts[kept], (stops - starts)[kept], -counts[kept], source[kept]))]
-    kept = kept[np.arange(len(kept)) - np.searchsorted(source[kept], source[kept]) < _PHRASES_PER_SOURCE]
+    candidates, cuts = Candidates(mentions, starts[kept], stops[kept], counts[kept]), np.zeros(len(starts))
+    cuts[kept] = candidates.cuts()
+    kept = kept[candidates.are_telling()]
+    kinds = 2 * source + (cuts > 0)
+    kept = kept[np.lexsort((starts[kept], (stops - starts)[kept], -counts[kept], kinds[kept]))]
+    kept = kept[np.arange(len(kept)) - np.searchsorted(kinds[kept], kinds[kept]) < _PHRASES_PER_SOURCE]
     likelihood, evidence = (
         np.append(0, np.cumsum(logs)) for logs in (mentions.alignment.likelihood, mentions.evidence())
     )
@@ -145,7 +153,7 @@ def _extracted(mentions: Mentions) -> list[PhrasePair]:
         [
             *np.log([direct[kept], inverse[kept]]),
             *(likelihood[stops] - likelihood[starts], evidence[lasts] - evidence[firsts], 1 / counts),
-            *(np.zeros(len(kept)), np.ones(len(kept)), stops - starts),
+            *(np.zeros(len(kept)), np.ones(len(kept)), stops - starts, cuts[kept]),
         ]
     )
     tokens, words = tuple(mentions.tokens.tolist()), tuple(mentions.bitext.words.tolist())
@@ -167,7 +175,7 @@ def _empty_phrases(mentions: Mentions) -> list[PhrasePair]:
     # Smooth the rate at which each value is omitted towards the rate of its whole slot, with three pseudo-counts.
     omission_rate = (given - mentioned + 3 * slot_rate) / (given + 3)
     return [
-        PhrasePair((int(token),), (), (0, 0, 0, 0, 0, np.log(omission_rate[token]), 0, 0), 0)
+        PhrasePair((int(token),), (), (0, 0, 0, 0, 0, np.log(omission_rate[token]), 0, 0, 0), 0)
         for token in np.flatnonzero(omission_rate > 0.5)
     ]
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
@@ -22,9 +21,15 @@ _SHARPNESS = 5.0
 _REGULARISATION = 2.0
 """The strength of the L2 penalty towards the starting weights, before it is divided by the number of inputs."""
 _LOWER_BOUNDS = {"direct": 0.02, "inverse": 0.1, "lexical": 0, "inverse lexical": 0.1, "silence": 0, "order": 0.05}
-_LOWER_BOUNDS |= {"clauses": 0.5}
+_LOWER_BOUNDS |= {"clauses": 0.5, "misses": 0, "repeats": 0}
 """The minimum weight of each feature. Without it, tuning for BLEU favours common words over facts and grammar."""
-_START = np.array(list(WEIGHTS.values()))
+_SPARSE_WEIGHTS = WEIGHTS | {"words": 0.5, "fragments": 0.0, "order": 0.5, "misses": 3.0}
+"""The starting weights for a corpus that has few sentences for each value.
+
+It has too few whole phrases to do without fragments.
+"""
+_PLENTY = 500
+"""The sentences for each value at which tuning starts from `WEIGHTS`. With fewer, it starts in between."""
 
 
 class _HeldOutInput:
@@ -43,7 +48,7 @@ class _HeldOutInput:
 
         They are the matches and then the totals for n-grams of 1 to 4 words, and the nearest reference length.
         """
-        text = _text(list(chain.from_iterable(map(decoder.table.words_of, phrases))))
+        text = _text(decoder.words_of(phrases))
         if text not in self._counts_by_text:
             score = self._bleu.corpus_score([text], None)
             self._counts_by_text[text] = [*score.counts, *score.totals, score.ref_len]
@@ -67,13 +72,15 @@ def tuned_decoder(
     """
     announce("aligning")
     bitext = bitext_of(pairs)
-    held_out, weights = _held_out(bitext, groups, seed), _START
+    plenty = min(len(pairs) / len(bitext.vocabulary.tokens) / _PLENTY, 1)
+    weights = np.array([plenty * WEIGHTS[name] + (1 - plenty) * _SPARSE_WEIGHTS[name] for name in WEIGHTS])
+    held_out = _held_out(bitext, groups, seed)
     if len(held_out) >= _FEWEST_INPUTS:
         rest = sorted(set(range(len(pairs))).difference(*held_out))
         inputs = [
             _HeldOutInput(pairs[rows[0]][0], [bitext.targets[row] for row in rows]) for rows in held_out[:_MOST_INPUTS]
         ]
-        weights = _tuned(Decoder.learn(bitext.subset(rest), _START), inputs, threads, announce)
+        weights = _tuned(Decoder.learn(bitext.subset(rest), weights), inputs, threads, announce)
     announce("learning phrases")
     return Decoder.learn(bitext, weights)
 
@@ -104,10 +111,10 @@ def _held_out(bitext: Bitext, groups: Sequence[Hashable], seed: int) -> list[lis
 
 def _tuned(decoder: Decoder, inputs: Sequence[_HeldOutInput], threads: int, announce: Callable[[str], None]) -> Floats:
     """Alternates decoding and optimising, and returns the weights of the round with the best BLEU."""
-    tried = []
+    tried, prior = [], decoder.weights
     for number in range(_ROUNDS):
         announce(f"tuning, round {number + 1} of {_ROUNDS}")
-        decoder = replace(decoder, weights=_optimum(inputs, decoder.weights) if number else _START)
+        decoder = replace(decoder, weights=_optimum(inputs, decoder.weights, prior) if number else prior)
         n_bests = on_threads(decoder.hypotheses, (example.values for example in inputs), threads)
         counts = [
             [example.add(tuple(hypothesis.phrases), hypothesis.features, decoder) for hypothesis in n_best]
@@ -117,8 +124,8 @@ def _tuned(decoder: Decoder, inputs: Sequence[_HeldOutInput], threads: int, anno
     return max(tried, key=lambda pair: pair[0])[1]
 
 
-def _optimum(inputs: Sequence[_HeldOutInput], start: Floats) -> Floats:
-    """The weights that maximise the log BLEU of the expected statistics, with a penalty for leaving `WEIGHTS`."""
+def _optimum(inputs: Sequence[_HeldOutInput], start: Floats, prior: Floats) -> Floats:
+    """The weights that maximise the log BLEU of the expected statistics, with a penalty for leaving `prior`."""
     from scipy.optimize import minimize
 
     features, counts = (
@@ -135,15 +142,16 @@ def _optimum(inputs: Sequence[_HeldOutInput], start: Floats) -> Floats:
         value, slopes = _log_bleu((counts * probabilities[:, None]).sum(axis=0))
         gains = (counts * slopes).sum(axis=1)
         score_slopes = probabilities * (gains - np.add.reduceat(probabilities * gains, firsts)[input_of_hypothesis])
-        drift, strength = weights - _START, _REGULARISATION / len(inputs)
+        drift, strength = weights - prior, _REGULARISATION / len(inputs)
         return strength * (drift**2).sum() - value, 2 * strength * drift - _SHARPNESS * (features.T * score_slopes).sum(
             axis=1
         )
 
-    # Only the ratios of the weights matter, so the n-gram model's weight ("fluency") is held fixed.
+    # Only the ratios of the weights matter, so the n-gram model's weight ("fluency") is held fixed. So is
+    # the price of a fragment, since BLEU hardly notices a broken joint.
     bounds = [
-        (initial, initial) if name == "fluency" else (_LOWER_BOUNDS.get(name), None)
-        for name, initial in WEIGHTS.items()
+        (initial, initial) if name in ("fluency", "fragments") else (_LOWER_BOUNDS.get(name), None)
+        for name, initial in zip(WEIGHTS, prior, strict=True)
     ]
     return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x)
 
