@@ -97,3 +97,15 @@ def test_search_play_draw_mark_learn_and_restart(browser, serving, tmp_path):
 
     zones = tmp_path / f".pysentrack/zones/{NAME}.csv.lexicon"
     assert len(pst.search(pst.load(tmp_path / f"{NAME}.csv"), "A person crossed the gate", lexicon=zones)) == 6
+
+
+def test_a_mark_that_cannot_be_saved_is_reported(browser, serving, tmp_path):
+    write_csv(corridor(0, people=1), tmp_path / "hall.csv")
+    with serving(tmp_path) as client:
+        page = Page(browser, client)
+        page.search("A person ran", finds="1 hit")
+        (tmp_path / ".pysentrack").write_text("This is in the way of the folder.")
+        page.press("y")
+        page.shows("#toast", "make the folder")
+        browser.get("about:blank")
+        browser.get_log("browser")

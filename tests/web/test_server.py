@@ -156,6 +156,30 @@ def test_what_is_scored_is_never_learned_from(monkeypatch):
     assert unseen == [one.start for one in marks]
 
 
+def test_a_file_that_changes_or_goes_is_not_answered_from_memory(client, folder):
+    assert len(client.find("a.csv", RAN)["hits"]) == 8
+    write_csv(corridor(0).between(0, 40), folder / "a.csv")
+    found = client.find("a.csv", RAN)
+    assert (len(found["hits"]), found["clip"]["span"][1] <= 40) == (4, True)
+
+    (folder / "a.csv").unlink()
+    assert "cannot read" in client.find("a.csv", RAN)["error"]
+    client.post("index", go=True)
+    assert [clip["name"] for clip in client.state_once()["clips"]] == ["b.csv"]
+
+
+def test_a_zone_named_as_a_label_hides_it_only_in_its_own_clip(client):
+    client.post("change_zone", clip="a.csv", zone=GATE | {"name": "person"})
+    assert any("means the zone" in note for note in client.find("a.csv", RAN)["notes"])
+    assert len(client.find("b.csv", RAN)["hits"]) == 8
+
+
+def test_an_example_must_lie_within_its_clip(client):
+    example = {"clip": "a.csv", "sentence": "A person hopped", "start": 10, "end": 9999, "holds": True}
+    assert "within its clip" in client.post("mark", mark=example, new_verb="hopped")["error"]
+    assert client.get("marks")["marks"] == []
+
+
 def test_zones_are_lexicon_files_that_keep_what_was_written_by_hand(client, folder):
     def names(clip):
         return [zone["name"] for zone in client.get("zones", clip=clip)["zones"]]

@@ -38,6 +38,8 @@ _DESCRIBED_SECONDS = 60
 """A long clip is described in parts of this length, so that a search never has long to wait."""
 _CONTEXT = 5
 """The seconds to either side of such a part that its description sees too."""
+_SLACK = 1
+"""The seconds by which an example's typed times may overrun its clip."""
 _FIRST_SENTENCE = "A person walked towards another person"
 """Searching for it works out the columns that most sentences need."""
 
@@ -48,6 +50,11 @@ Json = dict[str, Any]
 def _with_labels(lexicon: Lexicon, labels: frozenset[str]) -> Lexicon:
     """It is cached so that the parser can reuse its tables for the lexicon."""
     return lexicon.with_labels(sorted(labels))
+
+
+def _facts_of(clip: Shelved) -> Json:
+    facts = {"name": clip.name, "version": clip.version, "span": clip.span, "size": clip.size, "fps": clip.fps}
+    return facts | {"has_film": bool(clip.film)}
 
 
 @dataclass
@@ -75,16 +82,12 @@ class Review:
         """Lexicons and indexes fill their caches as they are used, so only one thread uses them at a time."""
 
     def state(self) -> Json:
-        clips = [
-            {"name": one.name, "span": one.span, "size": one.size, "fps": one.fps, "has_film": bool(one.film)}
-            for one in self.shelf.all()
-        ]
         return {
             "indexing": self.shelf.progress(),
             "folder": self._folder.path.resolve().name,
             "colours": ROLE_CSS_COLOURS,
             "reel_seconds": film.REEL_SECONDS,
-            "clips": clips,
+            "clips": list(map(_facts_of, self.shelf.all())),
         }
 
     def index(self, go: bool) -> None:
@@ -132,13 +135,14 @@ class Review:
 
     def find(self, search: int, clip: str, want: Literal["hits", "nearest miss"] = "hits") -> Json:
         """Puts a search's sentence to one clip. A question also gets its answer, over all the clips so far."""
-        own, shelved = self._search(search), self.shelf[clip]
+        own, shelved = self._search(search), self.shelf.current(clip)
         loaded, answer = self.shelf.load(shelved), None
         # A lone clip's hits come sooner, but keep it in memory. Those of a list let go of their clips.
         clips = [loaded] if own.hits else loaded
         with self._engine, warned.recording(hold=True) as warnings:
             options: Json = self._options(shelved) | {"partial": True}
-            if lacking := own.zone_names - options["zones"].keys():
+            labels = set(map(normalise, shelved.labels))
+            if lacking := own.zone_names - options["zones"].keys() - labels:
                 return {"hits": [], "notes": [f'{clip} has no zone "{min(lacking)}"']}
             if want == "nearest miss":
                 matches = [pst.track(loaded, own.sentence, **options)]
@@ -147,7 +151,11 @@ class Review:
                 matches = answer.matches
             else:
                 matches = pst.search(clips, own.sentence, **options)
-            found = self._listed(own, shelved, matches) | {"notes": [text for _, text in warnings]}
+            notes = [text for _, text in warnings] + [
+                f'in {clip}, "{name}" means the zone; rename that to search for what was detected as a {name}'
+                for name in sorted(own.zone_names & options["zones"].keys() & labels)
+            ]
+            found = self._listed(own, shelved, matches) | {"notes": notes}
         if answer is not None:
             earlier = own.answer_rests_on
             own.answer_rests_on = max(earlier, matches, key=len) if answer.is_peak else earlier + matches
@@ -157,7 +165,7 @@ class Review:
 
     def describe(self, search: int, clip: str, part: int = 0) -> Json:
         """Describes the events that start in one part of a clip, and says whether another part follows."""
-        own, shelved = self._search(search), self.shelf[clip]
+        own, shelved = self._search(search), self.shelf.current(clip)
         loaded, (first, last) = self.shelf.load(shelved), shelved.span
         start = first + part * _DESCRIBED_SECONDS
         end = start + _DESCRIBED_SECONDS if start + 2 * _DESCRIBED_SECONDS < last else math.inf
@@ -284,6 +292,9 @@ class Review:
             return verb_taught_by(mark.sentence, words, self._base, clip.labels)
 
     def _add_verb(self, verb: str, example: Mark) -> None:
+        first, last = self.shelf[example.clip].span
+        if example.start < first - _SLACK or example.end > last + _SLACK:
+            raise InputError(f"an example must lie within its clip, which is from {first:.1f} to {last:.1f} s")
         if any(entry.word == verb for entry in self._base.entries):
             raise InputError(f'"{verb}" is already a word; correct it by marking its hits, or choose another')
         if self._verb_of(example, {verb: "verb"}) != verb:
@@ -308,4 +319,5 @@ class Review:
     def _listed(search: _Search, clip: Shelved, matches: list[Match]) -> Json:
         first = len(search.hits)
         search.hits += [ListedHit(clip, match) for match in matches]
-        return {"hits": [hits.in_brief(number, match) for number, match in enumerate(matches, first)]}
+        listed = [hits.in_brief(number, match) for number, match in enumerate(matches, first)]
+        return {"hits": listed, "clip": _facts_of(clip)}

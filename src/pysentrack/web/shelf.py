@@ -38,6 +38,8 @@ class Shelved:
     fps: float
     labels: tuple[str, ...]
     film: Film | None
+    version: str
+    """Its file's version when it was read."""
 
 
 class _StoppedError(Exception):
@@ -57,8 +59,8 @@ class Shelf:
             raise InputError(f"the folder {folder.path} holds no video, images or detections")
         self.clips: dict[str, Shelved] = {}
         self._errors: dict[Path, str] = {}
-        self._indexed_at: dict[Path, int] = {}
-        """When each file that has been indexed was last changed, in nanoseconds."""
+        self._indexed_at: dict[Path, str] = {}
+        """The version of each file that has been indexed."""
         self._loaded: OrderedDict[Shelved, Clip] = OrderedDict()
         self._task, self._share = "", 0.0
         self._lock, self._stop, self._indexer = Lock(), Event(), Thread()
@@ -67,6 +69,12 @@ class Shelf:
         if name not in self.clips:
             raise InputError(f"the folder has no indexed clip called {name!r}")
         return self.clips[name]
+
+    def current(self, name: str) -> Shelved:
+        """A clip as its file is now. One that has changed is indexed again, and one that has gone is an error."""
+        if (shelved := self[name]).version != _version_of(shelved.file):
+            self._index(shelved.file)
+        return self[name]
 
     def all(self) -> list[Shelved]:
         return list(self.clips.values())
@@ -114,20 +122,23 @@ class Shelf:
             return sorted(clips_in(self._folder.path, self._loader.hints), key=is_video)
 
     def _index_all(self) -> None:
-        self._waiting = [file for file in self._files() if self._indexed_at.get(file) != _changed_at(file)]
+        files = self._files()
+        for file in {*self._indexed_at, *self._errors}.difference(files):
+            self._forget(file)
+        self._waiting = [file for file in files if self._indexed_at.get(file) != _version_of(file)]
         with listening(self._note_progress):
             while self._waiting:
-                file, changed_at = self._waiting[0], _changed_at(self._waiting[0])
+                file, version = self._waiting[0], _version_of(self._waiting[0])
                 try:
                     self._note_progress(f"Reading {file.name}", 0, None)
                     self._errors.pop(file, None)
                     self._index(file)
-                    self._indexed_at[file] = changed_at
+                    self._indexed_at[file] = version
                 except _StoppedError:
                     return
                 except NoHeaderError as error:
                     _log.warning("skipped %s", error)
-                    self._indexed_at[file] = changed_at
+                    self._indexed_at[file] = version
                 except InputError as error:
                     self._errors[file] = str(error)
                 # Whatever goes wrong with one file, the others can still be indexed.
@@ -140,11 +151,20 @@ class Shelf:
             raise _StoppedError
         self._task, self._share = task, min(done / total, 1) if total else 0
 
+    def _forget(self, file: Path) -> None:
+        """Takes out a file that has gone. A video that only showed its detections is then a clip of its own."""
+        gone = [one for one in self.all() if one.file == file]
+        for path in (file, *(one.film.path for one in gone if one.film)):
+            self._indexed_at.pop(path, None)
+        self._errors.pop(file, None)
+        for one in gone:
+            del self.clips[one.name]
+
     def _index(self, file: Path) -> None:
         self._require_inside(file)
         if any(one.film and one.film.path == file != one.file for one in self.all()):
             return
-        parts = self._loader.parts(file)
+        version, parts = _version_of(file), self._loader.parts(file)
         for source, read in parts.items():
             clip = read()
             if not len(clip.times):
@@ -154,7 +174,7 @@ class Shelf:
             name = path.encode(errors="replace").decode()
             span = float(clip.times[0]), float(clip.times[-1])
             film = self._film_of(clip, file if len(parts) == 1 else None)
-            shelved = Shelved(name, file, source, span, clip.extent(), clip.fps, clip.labels, film)
+            shelved = Shelved(name, file, source, span, clip.extent(), clip.fps, clip.labels, film, version)
             self._keep(shelved, clip)
             self.clips[name] = shelved
 
@@ -186,5 +206,10 @@ class Shelf:
                 self._loaded.popitem(last=False)
 
 
-def _changed_at(file: Path) -> int:
-    return file.stat().st_mtime_ns if file.exists() else 0
+def _version_of(file: Path) -> str:
+    """The time of a change of status shows an edit even if the time of modification is put back."""
+    try:
+        status = file.stat()
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -33,7 +33,8 @@ function take(answer) {
   return answer;
 }
 
-function inTurn(send) {
+// It is async so that its promise is not `sent`, which counts as handled, and whose failure would never be shown.
+async function inTurn(send) {
   const sent = sending.then(send).then(take);
   sending = sent.catch(() => {});
   return sent;

@@ -54,7 +54,7 @@ export function seek(time) {
 
 function reelAt(time, clip = now.clip) {
   const number = Math.floor(time / folder.reel_seconds),
-    key = `${number} ${clip.name}`;
+    key = `${number} ${clip.version} ${clip.name}`;
   const reel = reels.get(key) ?? fetchReel(clip, number, key);
   // A Map keeps its keys in order of insertion, so the first is the one that was used longest ago.
   reels.delete(key);
@@ -79,6 +79,8 @@ function fetchReel(clip, number, key) {
       now.isPlaying = false;
       byId("play").textContent = "Play";
       reels.delete(key);
+      // Otherwise the last clip's picture would stand for this one's.
+      if (clip === now.clip) clearFrame();
       throw error;
     },
   );
@@ -150,6 +152,11 @@ function drawFrame({ time, image, detections }) {
     now.clip.size,
     large,
   );
+}
+
+function clearFrame() {
+  [shownFrame, canvas.hidden] = [null, true];
+  overlay.replaceChildren();
 }
 
 function redraw() {

@@ -72,6 +72,8 @@ export class Search {
     const found = await post(name, { search: this.number, clip: clip.name, ...more }).catch((error) => {
       return { hits: [], notes: [`${clip.name}: ${error.message}`] };
     });
+    // The file may have changed, and so have another length.
+    Object.assign(clip, found.clip);
     for (const note of found.notes) this.notes.add(note);
     for (const hit of found.hits) Object.assign(hit, { clip, search: this.number });
     return found;
