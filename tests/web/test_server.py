@@ -164,8 +164,7 @@ def test_a_file_that_changes_or_goes_is_not_answered_from_memory(client, folder)
 
     (folder / "a.csv").unlink()
     assert "cannot read" in client.find("a.csv", RAN)["error"]
-    client.post("index", go=True)
-    assert [clip["name"] for clip in client.state_once()["clips"]] == ["b.csv"]
+    assert [clip["name"] for clip in client.get("state")["clips"]] == ["b.csv"]
 
 
 def test_a_zone_named_as_a_label_hides_it_only_in_its_own_clip(client):

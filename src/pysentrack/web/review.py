@@ -82,6 +82,7 @@ class Review:
         """Lexicons and indexes fill their caches as they are used, so only one thread uses them at a time."""
 
     def state(self) -> Json:
+        self.shelf.forget_deleted()
         return {
             "indexing": self.shelf.progress(),
             "folder": self._folder.path.resolve().name,
@@ -128,7 +129,7 @@ class Review:
         nouns = [{one.noun for one in choice.participants} for choice in choices]
         with self._engine:
             number = next(reversed(self._searches), 0) + 1
-            self._searches[number] = _Search(sentence, reading, set(self._all_zones()).intersection(*nouns or [()]))
+            self._searches[number] = _Search(sentence, reading, set(self._all_zones()).intersection(*nouns or [set()]))
             if len(self._searches) > _MOST_SEARCHES:
                 self._searches.popitem(last=False)
         return {"search": number, "interval": reading and reading.interval}

@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from threading import Event, Lock, Thread
 
@@ -103,6 +104,10 @@ class Shelf:
             "errors": list(self._errors.values()),
         }
 
+    def forget_deleted(self) -> None:
+        for file in filterfalse(_version_of, [*self._indexed_at, *self._errors]):
+            self._forget(file)
+
     def start_indexing(self) -> None:
         """Indexes the files that are new or have changed."""
         with self._lock:
@@ -122,10 +127,7 @@ class Shelf:
             return sorted(clips_in(self._folder.path, self._loader.hints), key=is_video)
 
     def _index_all(self) -> None:
-        files = self._files()
-        for file in {*self._indexed_at, *self._errors}.difference(files):
-            self._forget(file)
-        self._waiting = [file for file in files if self._indexed_at.get(file) != _version_of(file)]
+        self._waiting = [file for file in self._files() if self._indexed_at.get(file) != _version_of(file)]
         with listening(self._note_progress):
             while self._waiting:
                 file, version = self._waiting[0], _version_of(self._waiting[0])
@@ -158,7 +160,7 @@ class Shelf:
             self._indexed_at.pop(path, None)
         self._errors.pop(file, None)
         for one in gone:
-            del self.clips[one.name]
+            self.clips.pop(one.name, None)
 
     def _index(self, file: Path) -> None:
         self._require_inside(file)
