@@ -43,14 +43,14 @@ double fluency(const LanguageModel& model, const Array<int>& words) {
 
 // The node of the longest known n-gram that ends at each word. The text is whole sentences, each with its end mark.
 Array<int> longest_ngrams(const LanguageModel& model, const Array<int>& text) {
-    Array<int> nodes(text.size());
-    int* node = nodes.mutable_data();
+    std::vector<int> nodes;
+    nodes.reserve(text.size());
     int state = LanguageModel::kBegin + 1;
     for (const int word : some_words(model, text, 0, text.size())) {
-        *node++ = model.advance(state, word).node;
+        nodes.push_back(model.advance(state, word).node);
         state = word == LanguageModel::kEnd ? LanguageModel::kBegin + 1 : state;
     }
-    return nodes;
+    return Array<int>(text.size(), nodes.data());
 }
 
 // Each row of `options` is a candidate phrase: a bit mask of the slots that it covers, the slots that it mentions first

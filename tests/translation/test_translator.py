@@ -1,5 +1,6 @@
 import io
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -57,6 +58,14 @@ def test_threads_and_a_round_trip_change_nothing(model, tmp_path):
     translation.train(table, threads=1).save(tmp_path / "other")
     assert (tmp_path / "one").read_bytes() == (tmp_path / "other").read_bytes()
     assert translation.load_model(tmp_path / "one").translate(table) == model.translate(table)
+
+
+@pytest.mark.parametrize("part", ["bounds", "nodes", "counts"])
+def test_a_damaged_consensus_is_refused(model, tmp_path, part):
+    consensus = replace(model.speaker.consensus, **{part: getattr(model.speaker.consensus, part) + 10**6})
+    replace(model, speaker=replace(model.speaker, consensus=consensus)).save(tmp_path / "m")
+    with pytest.raises(pst.InputError, match="neighbours do not fit"):
+        translation.load_model(tmp_path / "m")
 
 
 def test_a_model_of_version_1_still_speaks_and_sees(tmp_path):
