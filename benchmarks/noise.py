@@ -74,6 +74,7 @@ def plot(results: list[dict[str, list[float]]], path: Path) -> None:
         panel.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("frame-level F1")
     panels[0].legend(frameon=False, loc="lower left")
+    path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=110)
 
 
