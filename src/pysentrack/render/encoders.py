@@ -34,11 +34,10 @@ class H264Encoder:
 
         self._frame_of = av.VideoFrame.from_ndarray
         self._container = av.open(str(path.absolute()), "w")
+        rate, (width, height) = Fraction(fps).limit_denominator(_LARGEST_DENOMINATOR), size
         self._stream = self._container.add_stream(
-            "libx264", Fraction(fps).limit_denominator(_LARGEST_DENOMINATOR), dict(_H264_OPTIONS)
+            "libx264", rate, dict(_H264_OPTIONS), width=width, height=height, pix_fmt="yuv420p"
         )
-        self._stream.width, self._stream.height = size
-        self._stream.pix_fmt = "yuv420p"
 
     def write(self, image: Image) -> None:
         self._container.mux(self._stream.encode(self._frame_of(image, format="bgr24")))
