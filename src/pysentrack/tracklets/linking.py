@@ -109,7 +109,7 @@ def tracklets_of(clip: Clip, scores: Floats, links: Links, options: _core.Option
     bounds, rows, frames, boxes, shots = _core.group(detections, numbers, picture_of(extent, extent), options)
     if identities is None and (is_dropped := is_coincidence(bounds, boxes, clip.times[frames], scores[rows])).any():
         kept = np.flatnonzero(np.repeat(~is_dropped, np.diff(bounds)))
-        bounds = np.append(0, np.diff(bounds)[~is_dropped]).cumsum(dtype=np.int32)
+        bounds = np.insert(np.diff(bounds)[~is_dropped], 0, 0).cumsum(dtype=np.int32)
         rows, frames, boxes = rows[kept], frames[kept], boxes.take(kept, axis=0)
     far_sides = extent if clip.size else _crossed_sides(clip, bounds, rows, frames, extent)
     return Tracklets(bounds, rows, frames, boxes, shots, identities, extent, far_sides)
