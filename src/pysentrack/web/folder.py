@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,3 +35,7 @@ class ServedFolder:
         make_folder(self.own())
         with FileLock(self.own("lock")):
             yield
+
+    def reading(self) -> AbstractContextManager[None]:
+        """Keeps the page's files as they are meanwhile. A folder that has none, or is read-only, is not locked."""
+        return self.editing() if os.access(self.own(), os.W_OK) else nullcontext()

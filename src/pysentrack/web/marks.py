@@ -50,7 +50,8 @@ class MarkTables:
         self._loading = {"fps": str(hints.fps or ""), "size": "x".join(map(str, hints.size or ()))}
 
     def read(self, table: MarkTable) -> list[Mark]:
-        return [mark for mark, _ in self._rows(table) if mark]
+        with self._folder.reading():
+            return [mark for mark, _ in self._rows(table) if mark]
 
     def all(self) -> list[Mark]:
         return [mark for table in get_args(MarkTable) for mark in self.read(table)]
