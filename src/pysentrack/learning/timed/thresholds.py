@@ -45,7 +45,9 @@ class _Hits(NamedTuple):
 
 
 def best_setting(table: StepTable, log_odds: Floats, true_rows: Integers, events: int) -> Setting:
-    """The threshold and durations with the best product of precision and recall, and then the best calibration.
+    """The threshold and durations with the best product of precision and recall, with more stress on precision.
+
+    Each choice of `half_sure` then gets its best-calibrated scale, and the one that ranks the hits best is taken.
 
     Events that nobody labelled lower every precision in one proportion, so they do not change which product is best.
     """
