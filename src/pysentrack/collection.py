@@ -12,31 +12,20 @@ from pysentrack.clip import Clip
 from pysentrack.errors import InputError, NoHeaderError
 from pysentrack.formats.document import STANDARD_INPUT
 from pysentrack.formats.folders import clips_in
-from pysentrack.formats.hints import hints_from
-from pysentrack.loading import Detector, Loader, split_name
+from pysentrack.loading import Loader, split_name
 
 Item = TypeVar("Item")
 
 _log = logging.getLogger(__name__)
 
 
-def load_all(
-    *sources: object,
-    detector: Detector = None,
-    rate: float | None = None,
-    threads: int | None = None,
-    **options: Any,  # noqa: ANN401
-) -> Iterator[Clip]:
+def load_all(*sources: object, **options: Any) -> Iterator[Clip]:  # noqa: ANN401
     """Loads every clip in some files, folders or data frames, one at a time.
 
     Args:
         *sources: Anything that `load` takes. A folder is searched recursively for clips, and a warning names the files
             that are skipped. A table with a column of videos or cameras gives one clip for each.
-        detector: An ONNX file or a function, as for `load`. By default DETR.
-        rate: About how many frames a second the detector looks at. By default DETR looks at key frames, about one a
-            second, and boxes are tracked between them. Any other detector looks at ten.
-        threads: By default, as many as this job is allowed.
-        **options: The other options of `load`, such as `fps` and `names`. They apply to every clip.
+        **options: The options of `load`, such as `fps`, `names` and `detector`. They apply to every clip.
 
     Returns:
         An iterator that loads each clip only when it is reached, so the clips need not all fit in memory.
@@ -46,7 +35,7 @@ def load_all(
 
     >>> hits = pst.search(pst.load_all("cameras.csv", "archive/", fps=25), "A car stopped")
     """
-    return ClipCollection(sources, Loader(hints_from(**options), detector, rate, threads))
+    return ClipCollection(sources, Loader.of(**options))
 
 
 class _SkippedError(InputError):

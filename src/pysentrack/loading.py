@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
@@ -115,6 +115,11 @@ class Loader:
     threads: int | None = None
     demands_index: bool = False
     """Whether even a small clip is indexed, and a failure to store its index is an error."""
+
+    @classmethod
+    def of(cls, detector: Detector = None, rate: float | None = None, threads: int | None = None, **hints: Any) -> Self:  # noqa: ANN401
+        """From the keyword arguments of `load`, which other functions pass on without listing them again."""
+        return cls(hints_from(**hints), detector, rate, threads)
 
     def __call__(self, source: object) -> Clip:
         parts = self.parts(source)

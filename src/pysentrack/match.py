@@ -133,8 +133,25 @@ class Origin(NamedTuple):
     times: tuple[float, float]
 
 
+class Verdict:
+    """What follows from a confidence and some unchecked words, for a match and for its summary in a batch."""
+
+    __slots__ = ()
+    confidence: float
+    unchecked: tuple[str, ...]
+
+    @property
+    def holds(self) -> bool:
+        return self.confidence >= 0.5 and not self.unchecked
+
+    @property
+    def is_possible(self) -> bool:
+        """Whether everything that could be checked holds, but some words are `unchecked`."""
+        return self.confidence >= 0.5 and bool(self.unchecked)
+
+
 @dataclass(frozen=True)
-class Match:
+class Match(Verdict):
     """One occurrence of a sentence in a clip, as `track`, `search` and `describe` return it.
 
     A Match is truthy if the sentence holds, which means that its confidence is at least 0.5 and that every word was
@@ -166,15 +183,6 @@ class Match:
     unchecked: tuple[str, ...] = ()
     """The words, as typed, that could not be checked. A match that has any never holds."""
     origin: Origin | None = field(default=None, compare=False, repr=False)
-
-    @property
-    def holds(self) -> bool:
-        return self.confidence >= 0.5 and not self.unchecked
-
-    @property
-    def is_possible(self) -> bool:
-        """Whether everything that could be checked holds, but some words are `unchecked`."""
-        return self.confidence >= 0.5 and bool(self.unchecked)
 
     def __bool__(self) -> bool:
         return self.holds

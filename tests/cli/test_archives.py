@@ -135,6 +135,11 @@ def test_load_refuses_an_address_without_quoting_it(run):
             load()
 
 
+def test_cutting_only_detections_is_refused_before_the_search(run):
+    outcome = run("search", "one.csv", SENTENCE, "--cut", "cuts")
+    assert (outcome.out, "--cut needs footage" in outcome.err, Path("cuts").exists()) == ("", True, False)
+
+
 def test_a_clip_with_no_footage_does_not_cost_the_others_their_cuts(run, block_detector):
     videos.lifting("lifting.mp4")
     outcome = run("search", "one.csv", "lifting.mp4", SENTENCE, "--cut", "cuts")

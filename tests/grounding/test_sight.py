@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -10,10 +11,15 @@ import pytest
 import videos
 
 import pysentrack as pst
+from pysentrack.batch import work
 from pysentrack.errors import ModelUnavailableError, UncheckedWordsError
+from pysentrack.formats import write_csv
+from pysentrack.formats.hints import Hints
 from pysentrack.grounding import sight
+from pysentrack.loading import Loader
 from pysentrack.tracklets.likeness import weighed
 from pysentrack.vision.encoders import DualEncoder
+from pysentrack.web.review import Review
 
 FPS = 10
 TINTS = {"green": (40, 200, 40), "blue": (220, 40, 40), "red": (40, 40, 220)}
@@ -229,3 +235,43 @@ def test_a_question_and_an_unchecked_word_beside_a_checked_one(clip):
     assert pst.ask(clip, "How many people without a helmet entered?").value == 1
     with pytest.raises(UncheckedWordsError, match=r'^"woman" cannot'):
         pst.search(clip, "A woman without a helmet entered")
+
+
+@pytest.mark.parametrize("lack", ["a download", "permission"])
+def test_a_batch_tries_again_what_lacked_a_model(clip, monkeypatch, tmp_path, empty_cache, lack):
+    def refuse(_):
+        raise ModelUnavailableError("there is no network")
+
+    def verdicts():
+        asked.clear()
+        return [result.holds for result in pst.evaluate(manifest, tmp_path / "run", partial=True, threads=1).results]
+
+    sentences, asked = ["A person in a red top", "A person in a blue top", "A woman entered"], []
+    (manifest := tmp_path / "pairs.csv").write_text("\n".join(["clip,sentence", *(f"a.csv,{s}" for s in sentences)]))
+    write_csv(clip, tmp_path / "a.csv")
+    monkeypatch.setattr(work, "_loaded", lambda *_: clip)
+    monkeypatch.setattr(work, "track", lambda one, text, **how: asked.append(text) or pst.track(one, text, **how))
+    with monkeypatch.context() as patch:
+        if lack == "a download":
+            patch.setattr(DualEncoder, "files", refuse)
+        else:
+            patch.setenv("PYSENTRACK_PIXELS", "off")
+        assert verdicts() == verdicts() == [None] * 3
+        assert asked == (sentences[:2] if lack == "a download" else [])
+    sight._failed_at.clear()
+    assert (verdicts(), asked) == ([False, True, None], sentences[:2])
+    assert (verdicts(), asked) == ([False, True, None], [])
+
+
+def test_the_page_calls_unchecked_only_what_no_footage_checks(clip, tmp_path):
+    def understood(loaded):
+        review = Review(tmp_path, Loader(threads=1), None)
+        review.shelf._loader = SimpleNamespace(parts=lambda file: {str(file): lambda: loaded}, hints=Hints())
+        review.shelf._index(tmp_path / "a.csv")
+        return review.understand("A woman in a green top passed the ladder")
+
+    write_csv(clip, tmp_path / "a.csv")
+    seen, unseen = understood(clip), understood(replace(clip, video=None))
+    assert (seen["unchecked"], seen["in_footage"]) == (("woman",), ["in a green top", "ladder"])
+    assert seen["summary"].endswith('(not checked: "woman")')
+    assert (unseen["unchecked"], unseen["in_footage"]) == (("woman", "green", "top", "ladder"), [])

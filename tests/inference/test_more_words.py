@@ -5,6 +5,7 @@ from itertools import product
 
 import pytest
 import staged
+from boxes import clip_of, thing
 from grounding.readings import hits
 from staged_more import AMOUNTS, COLOURS, FAST_BALLS, PASSING, SCENES
 
@@ -60,3 +61,13 @@ def test_only_the_prepositions_that_hold_at_any_distance_are_tried_on_every_pair
         and reach_of(for_nouns(lexicon.meaning(entry, 5).pattern.formula, (Noun(),) * 3), 0, distances()) > 24
     ]
     assert unlimited == ["to the left of", "to the right of", "above", "below", "far from"]
+
+
+@pytest.mark.parametrize("label", ["person", "cyclist"])
+def test_a_cyclist_is_no_pedestrian(label):
+    rider = thing(label, (0, 100, 580), (5, 1100, 580), size=(60, 150))
+    bicycle = thing("bicycle", (0, 100, 610), (5, 1100, 610), size=(130, 90))
+    clip = clip_of(rider, bicycle, thing("person", (0, 1000, 300), (5, 400, 300)))
+    assert len(pst.search(clip, "A person moved")) == 2
+    for sentence in ("A pedestrian", "A pedestrian moved", "A person on foot", "A person moved on foot"):
+        assert [hit.participants[0].track[0].box[3] for hit in pst.search(clip, sentence)] == [300]

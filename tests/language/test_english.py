@@ -28,7 +28,7 @@ UNDERSTOOD = {
     "someone loitered for 10 s": "someone kept to one spot for at least 10 s",
     "the second person entered": 'a person entered (not checked: "the second")',
     "When did the first person enter?": "when: a person entered",
-    "someone entered in the first minute": 'someone entered (not checked: "in the first minute")',
+    "someone entered in the first minute": "someone entered in the first 60 s",
     "How much time did the dog spend running?": "how long: a dog ran",
     "only one person entered": "exactly 1 person entered",
     "someone came in": "someone entered",

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -20,8 +21,7 @@ from pysentrack.batch.outcomes import Outcome
 from pysentrack.batch.results import Evaluation, write_results, write_shard
 from pysentrack.batch.work import TaskSettings, answer, tasks_of
 from pysentrack.errors import InputError
-from pysentrack.formats.hints import ColumnsSource, hints_from
-from pysentrack.formats.names import NamesSource
+from pysentrack.grounding.sight import are_pixels_off
 from pysentrack.lexicon import LexiconSource, load_lexicon
 from pysentrack.lexicon.sources import built_in_sources, lexicon_files
 from pysentrack.lexicon.zones import for_workers
@@ -43,25 +43,15 @@ def evaluate(
     search: bool = False,
     partial: bool = False,
     lexicon: LexiconSource = None,
-    fps: float | None = None,
-    size: tuple[int, int] | None = None,
-    format: str | None = None,
-    names: NamesSource | None = None,
-    columns: ColumnsSource | None = None,
-    frame_column: str | None = None,
-    stride: int | None = None,
-    keep_ids: bool = False,
-    camera: str | None = None,
-    detector: PathLike | None = None,
-    rate: float | None = None,
     jobs: int = 1,
     scheduler: object = None,
     shard: tuple[int, int] | None = None,
-    threads: int | None = None,
+    **options: Any,  # noqa: ANN401
 ) -> Evaluation:
     """Answers each row of a table of clips and sentences, and writes the results, metrics and a report to a folder.
 
-    Called again with the same folder, it evaluates only the rows that failed, changed or were never done.
+    Called again with the same folder, it evaluates only the rows that failed, changed, were never done, or lacked a
+    model to check their words in the footage.
 
     Args:
         manifest: A CSV file with the columns clip and sentence, and optionally holds (the ground truth), fps, size,
@@ -71,22 +61,12 @@ def evaluate(
         partial: Whether to leave out words that cannot be checked, which otherwise fail their rows. Such a row is
             "possible" or "no", and the metrics count it apart.
         lexicon: A lexicon, its name or its file. By default "everyday".
-        fps: The frame rate, for the rows that give none.
-        size: The picture's (width, height) in pixels, for the rows that give none.
-        format: The format of the detections files. This and the next six are as for `load`, and apply to every row.
-        names: What class numbers mean.
-        columns: Maps standard column names to the files' headings.
-        frame_column: Short for `columns={"frame": ...}`.
-        stride: N, where the files count only every Nth frame.
-        keep_ids: Whether each participant must stay on a single one of a file's track ids.
-        camera: "fixed" or "moving". By default the camera is fixed unless the footage or the boxes show it moving.
-        detector: An ONNX file, in place of DETR. A Python function is not accepted.
-        rate: About how many frames a second the detector looks at. By default DETR looks at key frames, about one a
-            second, and boxes are tracked between them. Any other detector looks at ten.
         jobs: The number of local worker processes.
         scheduler: A Dask address, cluster or client, in place of `jobs`.
         shard: (i, n) evaluates only the ith of n groups of clips, and leaves the metrics and report to `merge`.
-        threads: For each worker. By default local jobs divide the allowed threads, and a Dask task has one.
+        **options: The options of `load` other than `video`, which apply to every row. `fps` and `size` are for the rows
+            that give none, and `detector` must be an ONNX file. `threads` is for each worker: by default local jobs
+            divide the allowed threads, and a Dask task has one.
 
     Returns:
         An `Evaluation`, with `.results`, `.hits`, `.metrics` and `.errors`. A bad clip or sentence raises nothing, but
@@ -95,20 +75,7 @@ def evaluate(
     >>> evaluation = pst.evaluate("corpus/manifest.csv", "run", jobs=4)
     >>> evaluation.metrics["accuracy"], evaluation.errors
     """
-    hints = hints_from(
-        fps=fps,
-        size=size,
-        format=format,
-        names=names,
-        columns=columns,
-        frame_column=frame_column,
-        stride=stride,
-        keep_ids=keep_ids,
-        camera=camera,
-    )
-    return evaluate_with(
-        Loader(hints, detector, rate, threads), manifest, output, search, partial, lexicon, jobs, scheduler, shard
-    )
+    return evaluate_with(Loader.of(**options), manifest, output, search, partial, lexicon, jobs, scheduler, shard)
 
 
 def evaluate_with(
@@ -127,6 +94,8 @@ def evaluate_with(
         raise InputError(f"the shard is {shard[0]}/{shard[1]}; give I/N, with I from 1 to N")
     loaded_lexicon, run_folder = load_lexicon(lexicon), Path(output)
     texts = [source.text for source in built_in_sources(loaded_lexicon.recipe.extends)]
+    if loader.hints.video:
+        raise InputError("a batch takes no video=, since its rows may name different clips; give footage as the clips")
     if callable(loader.detector):
         raise InputError("the detector is a function, which a batch cannot record; give an ONNX file")
     hints, model = loader.hints, None if loader.detector is None else str(Path(loader.detector).absolute())
@@ -240,17 +209,19 @@ class _Batch:
         return [row for row in self.rows if row.source.path in paths]
 
     def read_journals(self, run_folders: Iterable[Path], rows: Sequence[ManifestRow]) -> None:
-        """Loads the saved outcomes of these rows. A success is never replaced by a later entry."""
+        """Loads the saved outcomes of these rows. One that is final is never replaced by a later entry."""
         wanted = set(map(self._key, rows))
         for key, outcome in (pair for run_folder in run_folders for pair in folder.outcomes_in(run_folder)):
-            if key in wanted and not self._is_done(key):
+            if key in wanted and not self._is_final(key):
                 self.outcomes[key] = outcome
 
     def work(self, rows: Sequence[ManifestRow], settings: TaskSettings, workers: Workers, journal: Journal) -> None:
-        """Evaluates the rows that have no successful outcome yet, and journals each task's outcomes as it finishes."""
+        """Evaluates the rows that are not done, and journals each task's outcomes as it finishes."""
         waiting: dict[Source, dict[str, str]] = defaultdict(dict)
-        for row in rows:
-            if not self._is_done(key := self._key(row)):
+        # New rows go first, so that a run that keeps being stopped does not spend all its time on second tries.
+        keyed = sorted(((self._key(row), row) for row in rows), key=lambda pair: pair[0] in self.outcomes)
+        for key, row in keyed:
+            if not self._is_done(key):
                 waiting[row.source][key] = row.sentence
         # Run the detector on all videos first, so that no two workers run it on the same video.
         clips = {source: (source.path, settings.loader.told(source.fps, source.size)) for source in waiting}
@@ -283,7 +254,12 @@ class _Batch:
         self.outcomes |= outcomes
 
     def _is_done(self, key: str) -> bool:
-        return key in self.outcomes and self.outcomes[key].error is None
+        """A provisional outcome stands for as long as pixels are turned off."""
+        return self._is_final(key) or (are_pixels_off() and self.outcomes.get(key, _NOT_YET).is_provisional)
+
+    def _is_final(self, key: str) -> bool:
+        outcome = self.outcomes.get(key, _NOT_YET)
+        return outcome.error is None and not outcome.is_provisional
 
     def _key(self, row: ManifestRow) -> str:
         source = row.source

@@ -9,13 +9,15 @@ from pysentrack.formats.table import Column, Table, read_table
 from pysentrack.system.files import beside
 from pysentrack.validation import frame_rate, size_from
 
-_COLUMNS = (
+COLUMNS = (
     Column("clip", ("video", "file", "path")),
     Column("sentence", ("caption", "query", "text")),
     Column("holds", ("truth",), required=False),
-    Column("size", ("resolution",), required=False),
+    Column("start", numeric=True, required=False),
+    Column("end", numeric=True, required=False),
     Column("ids", required=False),
-    *(Column(name, numeric=True, required=False) for name in ("fps", "start", "end")),
+    Column("fps", numeric=True, required=False),
+    Column("size", ("resolution",), required=False),
 )
 _TRUTHS = {"": None} | dict.fromkeys(("yes", "y", "true", "t", "1", "1.0"), True)
 _TRUTHS |= dict.fromkeys(("no", "n", "false", "f", "0", "0.0"), False)
@@ -61,9 +63,14 @@ class ManifestRow:
 
 def read_manifest(path: Path, fps: float | None = None, size: tuple[int, int] | None = None) -> list[ManifestRow]:
     """Reads a manifest, whose clip paths are relative to it. `fps` and `size` are for the rows that give none."""
-    table = read_table(path, _COLUMNS)
+    table = read_table(path, COLUMNS)
     if not len(table.lines):
         raise InputError(f"{path} has a header and no rows; give each a clip and a sentence")
+    return manifest_rows(table, fps, size)
+
+
+def manifest_rows(table: Table, fps: float | None = None, size: tuple[int, int] | None = None) -> list[ManifestRow]:
+    """The rows of a table that was read with `COLUMNS`."""
     return [_row(table, index, fps, size) for index in range(len(table.lines))]
 
 

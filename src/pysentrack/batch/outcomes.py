@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from pysentrack.batch.manifest import ManifestRow
-from pysentrack.match import Match
+from pysentrack.match import Match, Verdict
 from pysentrack.match_text import informative_words, nearest_point, tags
 
 
@@ -39,7 +39,7 @@ class KeyFrame(Struct, array_like=True):
     boxes: list[Marked]
 
 
-class Finding(Struct, omit_defaults=True):
+class Finding(Struct, Verdict, omit_defaults=True):
     """The summary of one Match."""
 
     confidence: float
@@ -51,14 +51,6 @@ class Finding(Struct, omit_defaults=True):
     key_frames: list[KeyFrame]
     unchecked: tuple[str, ...] = ()
 
-    @property
-    def holds(self) -> bool:
-        return self.confidence >= 0.5 and not self.unchecked
-
-    @property
-    def is_possible(self) -> bool:
-        return self.confidence >= 0.5 and bool(self.unchecked)
-
 
 class Outcome(Struct, omit_defaults=True):
     """The result of one sentence on one clip. Either `error` or `best` is set."""
@@ -69,6 +61,8 @@ class Outcome(Struct, omit_defaults=True):
     words: list[str] = []
     size: tuple[int, int] = (0, 0)
     """The picture's width and height, from `Clip.extent`."""
+    is_provisional: bool = False
+    """Whether a model that would have checked more in the footage was missing, so that a later run should try again."""
 
     @property
     def checked(self) -> Finding | None:

@@ -9,6 +9,8 @@ from pysentrack.batch.manifest import Source
 from pysentrack.batch.outcomes import Outcome, finding_of
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
+from pysentrack.grounding.query import labelled_lexicon
+from pysentrack.grounding.sight import is_seen_in_full
 from pysentrack.inference.search import search
 from pysentrack.inference.track import track
 from pysentrack.lexicon import Lexicon
@@ -50,6 +52,8 @@ def answer(settings: TaskSettings, task: Task, threads: int) -> dict[str, Outcom
     clip, lexicon, outcomes = task.clip.content, settings.lexicon.content, {}
     for key, sentence in task.sentences.items():
         try:
+            # This is asked first, so that a model that fails and then comes back cannot leave a stale outcome.
+            is_provisional = not is_seen_in_full(clip, sentence, labelled_lexicon(lexicon, clip.labels), threads)
             best = track(clip, sentence, lexicon=lexicon, partial=settings.partial, threads=threads)
             hits = []
             if settings.search and (best.holds or best.is_possible):
@@ -57,8 +61,8 @@ def answer(settings: TaskSettings, task: Task, threads: int) -> dict[str, Outcom
         except Exception as error:
             outcomes[key] = Outcome(cause_of(error))
         else:
-            words = [word.word for word in best.words]
-            outcomes[key] = Outcome(None, finding_of(best), list(map(finding_of, hits)), words, clip.extent())
+            words, findings = [word.word for word in best.words], list(map(finding_of, hits))
+            outcomes[key] = Outcome(None, finding_of(best), findings, words, clip.extent(), is_provisional)
     return outcomes
 
 

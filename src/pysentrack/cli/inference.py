@@ -134,6 +134,8 @@ def search(
     times = time_range(start, end)
     sentences, failures = [sentence, *(also or ())], Failures()
     collection, files = ClipCollection(clips, loader, failures.report), None
+    if cut and not loader.hints.video and not any(map(loader.is_footage, collection.paths)):
+        raise InputError("--cut needs footage, and there are only detections; give --video, or draw hits with --render")
     if mot or report or render or cut:
         from pysentrack.cli.hit_files import HitFiles
 

@@ -124,7 +124,9 @@ def _limits(participant: "Referent") -> str:
     limits = ["not " + " or ".join(map(str, participant.distinct_from))] if participant.distinct_from else []
     if count := participant.count:
         at_once = "" if count.within is None else f" within {count.within:g} s" if count.within else " at once"
-        limits.append(_range(count.bounds) + at_once + ", in a group" * count.is_group)
+        limits.append(
+            ("the most" if count.is_peak else _range(count.bounds)) + at_once + ", in a group" * count.is_group
+        )
     return ", ".join(limits)
 
 
@@ -136,6 +138,7 @@ def _in_clause(link: str, clause: "Clause") -> str:
         clause.aspect and f"{clause.aspect} of",
         link,
         clause.duration and f"for {_range(clause.duration)} s",
+        clause.period and str(clause.period),
     )
     return " ".join(filter(None, parts))
 
@@ -163,7 +166,10 @@ def _as_dict(reading: "Reading") -> dict[str, object]:
             for word in reading.words
         ],
         "clauses": [
-            vars(one) | {"duration": bounds(one.duration), "delay": bounds(one.delay)} for one in reading.clauses
+            vars(one)
+            | {"duration": bounds(one.duration), "delay": bounds(one.delay)}
+            | {"period": one.period and one.period._asdict() | {"seconds": bounds(one.period.seconds)}}
+            for one in reading.clauses
         ],
         "omissions": list(map(asdict, reading.omissions)),
         "alternatives": list(map(_as_dict, reading.alternatives)),

@@ -28,6 +28,8 @@ class Column:
 class Table:
     """The requested columns that a file has, by name. An empty cell is NaN in `numbers` and "" in `texts`.
 
+    A numeric column is in both.
+
     >>> table = read_table(Path("pairs.csv"), [Column("clip"), Column("fps", numeric=True, required=False)])
     >>> table.text("clip", 0), table.number("fps", 0)
     """
@@ -71,9 +73,7 @@ def read_table(path: Path, columns: Sequence[Column], *, others: bool = False) -
     places = {column: place for column in columns if (place := cells.find(column.name, *column.aliases)) is not None}
     rest = _other_places(cells, set(places.values())) if others else {}
     numbers = {column.name: cells.numbers(place, column.name) for column, place in places.items() if column.numeric}
-    texts = {
-        column.name: cells.texts(place).tolist() for column, place in (places | rest).items() if not column.numeric
-    }
+    texts = {column.name: cells.texts(place).tolist() for column, place in (places | rest).items()}
     return Table(path, cells.lines, numbers, texts, tuple(column.name for column in rest))
 
 

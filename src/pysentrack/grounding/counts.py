@@ -16,8 +16,8 @@ from pysentrack.grounding.occurrences import Occurrences, all_occurrences
 from pysentrack.grounding.planner import STATE_STEPS, automaton_for
 from pysentrack.grounding.query import Query, count_of
 from pysentrack.grounding.tally import FLICKER_STEPS, Counted, Tally
-from pysentrack.grounding.timing import is_within
-from pysentrack.language import Bounds, Reading
+from pysentrack.grounding.timing import is_within, times_of
+from pysentrack.language import Bounds, Period, Reading
 from pysentrack.match import Match
 from pysentrack.predicates.paths import action_shape
 from pysentrack.tracklets import STEP, TrackletIndex
@@ -44,7 +44,15 @@ class Census:
         kept = (found[np.flatnonzero(found.confidence >= min_confidence)] for found in every)
         self._found = [found for found in kept if len(found.score)]
 
-        self._clock = np.rint(index.step_times / STEP).astype(np.int64)
+        clock = np.rint(index.step_times / STEP).astype(np.int64)
+        self._origin, steps = float(index.times[:1].sum()), int(clock.max(initial=-1)) + 1
+        """The time of the tally's first step."""
+        if period := _period_of(queries):
+            start, end = np.rint((np.array(times_of(index, period)) - self._origin) / STEP)
+            first, stop = (int(np.clip(step, 0, steps)) for step in (start, end + 1))
+            self._origin, steps = self._origin + STEP * first, stop - first
+            clock = (clock - first).clip(0, max(steps - 1, 0))
+        self._clock = clock
         """For each step of the index, the tally's step. They differ after a long time with no frames."""
         columns = [np.zeros((5, 0), np.int64)]
         for number, found in enumerate(self._found):
@@ -54,7 +62,6 @@ class Census:
         table = np.hstack(columns)
         objects, starts, ends, self._sources, self._rows = table[:, np.lexsort(table[:2])]
         is_only_seen = all(word.entry.category == "noun" for word in reading.words) and not index.clip.keeps_ids
-        steps = int(self._clock.max(initial=-1)) + 1
         self.tally = Tally(objects, starts, ends, steps, _HIDDEN_STEPS if is_only_seen else FLICKER_STEPS)
 
         last = [clause for clause in reading.clauses if not clause.negated and not clause.describes_noun][-1:]
@@ -92,7 +99,7 @@ class Census:
     def _seconds(self, counted: Sequence[Counted]) -> Array:
         """The (occurrences, 2) start and end times."""
         steps = np.array([(one.start, one.end + 1) for one in counted], np.int64).reshape(-1, 2)
-        return np.asarray(self._index.times[:1].sum() + STEP * steps.clip(max=self.tally.steps - 1)).round(6)
+        return np.asarray(self._origin + STEP * steps.clip(max=self.tally.steps - 1)).round(6)
 
     def matches(self) -> list[Match]:
         counted = self.occurrences()
@@ -179,6 +186,16 @@ def duration_of_count(reading: Reading) -> Bounds | None:
         return None
     is_verb = reading.words[clause.head].entry.category == "verb"
     return None if is_verb and counted[1].bounds.most < inf else clause.duration
+
+
+def _period_of(queries: Sequence[Query]) -> Period | None:
+    """The period that every hit of some readings lies in. Nothing is counted, or found missing, outside it."""
+    periods = set[Period | None]()
+    for query in queries:
+        asserted = [clause for clause in query.reading.clauses if not clause.negated]
+        is_sequence = any(clause.joined_by == "then" for clause in asserted)
+        periods.add(None if is_sequence else min(asserted, key=lambda clause: clause.describes_noun).period)
+    return periods.pop() if len(periods) == 1 else None
 
 
 def _hits_of(query: Query) -> Occurrences | None:

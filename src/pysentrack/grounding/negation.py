@@ -49,7 +49,7 @@ class Denial:
             for stretch in _uncovered(one, sorted((other.start, other.end) for other in others))
         ]
         columns = np.array(stretches, np.int64).reshape(-1, 3)
-        return lasting(replace(main[columns[:, 0]], cut=columns[:, 1:]), self._clause.duration)
+        return lasting(replace(main[columns[:, 0]], cut=columns[:, 1:]), self._clause)
 
     def sparing(self, found: list[Joined], own: Sequence[list[Joined]], main: int, later: int | None) -> list[Joined]:
         """The occurrences that no occurrence of the clause could be joined to.

@@ -67,7 +67,7 @@ def readings_in(
 ) -> tuple[list[Reading], Lexicon, SampleIndex]:
     """A sentence's readings, given a clip's labels and what its footage shows, with the lexicon and index for them."""
     labels = checked_clip(clip).labels
-    clip, labelled = sighted(clip, checked(sentence), _labelled(load_lexicon(lexicon), labels), threads)
+    clip, labelled = sighted(clip, checked(sentence), labelled_lexicon(load_lexicon(lexicon), labels), threads)
     index = labelled.index_of(clip, threads)
     return read(sentence, labelled.entries), labelled, index
 
@@ -115,7 +115,7 @@ def _unchecked_error(reading: Reading, causes: list[str]) -> UncheckedWordsError
 def lexicon_and_index(clip: Clip, lexicon: LexiconSource, threads: int = 1) -> tuple[Lexicon, SampleIndex]:
     """The lexicon with the clip's labels among its nouns, and the clip as that lexicon sees it."""
     labels = checked_clip(clip).labels
-    labelled = _labelled(load_lexicon(lexicon), labels)
+    labelled = labelled_lexicon(load_lexicon(lexicon), labels)
     return labelled, labelled.index_of(clip, threads)
 
 
@@ -176,6 +176,7 @@ def beyond_a_conjunction(reading: Reading) -> str | None:
         "nothing can be negated": any(clause.negated for clause in reading.clauses),
         "nothing has a duration": any(clause.duration for clause in reading.clauses),
         "nothing starts or stops": any(clause.aspect for clause in reading.clauses),
+        "nothing has a time of its own": any(clause.period for clause in reading.clauses),
         "nothing can be counted": count_of(reading),
         'there is no "or"': reading.alternatives,
     }
@@ -192,5 +193,6 @@ def _require_names(query: Query) -> None:
 
 
 @lru_cache(maxsize=256)
-def _labelled(lexicon: Lexicon, labels: tuple[str, ...]) -> Lexicon:
+def labelled_lexicon(lexicon: Lexicon, labels: tuple[str, ...]) -> Lexicon:
+    """The lexicon with a noun for each label. It is cached, since parses and plans are cached by their lexicon."""
     return lexicon.with_labels(labels)

@@ -77,18 +77,47 @@ def sighted(clip: Clip, sentence: str, lexicon: Lexicon, threads: int) -> tuple[
 
     The lexicon must already have the clip's labels. A sentence that needs nothing runs no model and downloads none.
     """
-    if not (clip.video and len(clip.frames)) or lexicon.regime is PAPER or os.environ.get("PYSENTRACK_PIXELS") == "off":
+    if not _has_pixels(clip, lexicon) or are_pixels_off():
         return clip, lexicon
+    return _looked(clip, sentence, lexicon, threads)[0][:2]
+
+
+def is_seen_in_full(clip: Clip, sentence: str, lexicon: Lexicon, threads: int) -> bool:
+    """False if the footage could tell more of a sentence, but a model that it needs is missing or is turned off."""
+    if not _has_pixels(clip, lexicon):
+        return True
+    if are_pixels_off():
+        return not any(_steps(Sight(clip, lexicon, threads), sentence))
+    return _looked(clip, sentence, lexicon, threads)[1]
+
+
+def left_to_pixels(reading: Reading, sentence: str, lexicon: Lexicon) -> list[Omission]:
+    """The omissions of a reading that colour footage would check."""
+    omissions = (omission for choice in (reading, *reading.alternatives) for omission in choice.omissions)
+    is_on = lexicon.regime is not PAPER and not are_pixels_off() and has_onnxruntime()
+    return [one for one in omissions if is_on and (_noun_step(one, sentence) or _look_of(one)[2])]
+
+
+def are_pixels_off() -> bool:
+    return os.environ.get("PYSENTRACK_PIXELS") == "off"
+
+
+def _has_pixels(clip: Clip, lexicon: Lexicon) -> bool:
+    return bool(clip.video and len(clip.frames)) and lexicon.regime is not PAPER
+
+
+def _looked(clip: Clip, sentence: str, lexicon: Lexicon, threads: int) -> tuple[Sight, bool]:
+    """Takes each step that the sentence needs, and says whether all of them could be taken."""
     if clip in _LATEST and _LATEST[clip][0] == (sentence, lexicon):
-        return _LATEST[clip][1][:2]
+        return _LATEST[clip][1], True
     sight, tried, is_whole = Sight(clip, lexicon, threads), set[tuple[str, str]](), True
     while step := next((step for step in _steps(sight, sentence) if (step.model, step.word) not in tried), None):
         tried.add((step.model, step.word))
-        taken = _taken(step, sight) if clip.video.exists() and has_onnxruntime() else None
+        taken = _taken(step, sight) if clip.video and clip.video.exists() and has_onnxruntime() else None
         sight, is_whole = taken or step.otherwise(sight), is_whole and taken is not None
     if is_whole and sight.clip is not clip:
         _LATEST[clip] = (sentence, lexicon), sight
-    return sight.clip, sight.lexicon
+    return sight, is_whole
 
 
 def _taken(step: _Step, sight: Sight) -> Sight | None:
@@ -117,12 +146,7 @@ def _steps(sight: Sight, sentence: str) -> Iterator[_Step]:
     for entry in (word.entry for choice in choices for word in choice.words if word.entry.category == "noun"):
         if not can_see(common, sight.noun(entry.word)) and "person" not in kinds_of(entry.word):
             yield _Step("nouns", entry.word, partial(_with_noun, entry.word), partial(_without_word, entry))
-    for omission in omissions:
-        if omission.kind == "noun" and omission.noun:
-            if omission.subject and (look := looks.of_kind(omission.subject, omission.noun)):
-                yield _Step("appearance", omission.noun, partial(_with_kind, omission.noun, omission.subject, look))
-            elif is_findable(omission, sentence):
-                yield _Step("nouns", omission.noun, partial(_with_noun, omission.noun))
+    yield from filter(None, (_noun_step(omission, sentence) for omission in omissions))
     yield from _adjective_steps(sight, [omission for omission in omissions if omission.kind == "appearance"])
     for choice in () if sight.clip.keeps_ids else choices:
         for clause in returns_in(choice):
@@ -130,12 +154,26 @@ def _steps(sight: Sight, sentence: str) -> Iterator[_Step]:
             yield _Step("appearance", noun, partial(_with_embeddings, noun))
 
 
+def _noun_step(omission: Omission, sentence: str) -> _Step | None:
+    if omission.kind != "noun" or not omission.noun:
+        return None
+    if omission.subject and (look := looks.of_kind(omission.subject, omission.noun)):
+        return _Step("appearance", omission.noun, partial(_with_kind, omission.noun, omission.subject, look))
+    return (
+        _Step("nouns", omission.noun, partial(_with_noun, omission.noun)) if is_findable(omission, sentence) else None
+    )
+
+
+def _look_of(omission: Omission) -> tuple[str, str, looks.Look | None]:
+    """The noun that an omission describes, its adjective, and the captions that would check that."""
+    subject, adjective = omission.subject or "person", omission.adjective or normalise(omission.phrase)
+    look_for = looks.of_clothes if omission.adjective else looks.of_adjective
+    return subject, adjective, look_for(subject, adjective) if omission.kind == "appearance" else None
+
+
 def _adjective_steps(sight: Sight, omissions: list[Omission]) -> Iterator[_Step]:
     subjects: dict[str, dict[str, looks.Look | None]] = {}
-    for omission in omissions:
-        subject = omission.subject or "person"
-        adjective = omission.adjective or normalise(omission.phrase)
-        look = (looks.of_clothes if omission.adjective else looks.of_adjective)(subject, adjective)
+    for subject, adjective, look in map(_look_of, omissions):
         is_blind = look and any(one.needs_colour for one in look.contests) and not shows_colour(sight.clip, COLOUR)
         subjects.setdefault(adjective, {})[subject] = None if is_blind else look
     for adjective, own in subjects.items():

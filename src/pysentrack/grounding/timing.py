@@ -1,4 +1,4 @@
-"""Durations and aspects, as filters on the rows of one clause."""
+"""Durations, periods and aspects, as filters on the rows of one clause."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ import numpy as np
 from pysentrack.arrays import Array, Flags, Floats
 from pysentrack.grounding.landmarks import ClauseRows
 from pysentrack.grounding.matching import ClauseHits, clause_hits
-from pysentrack.language import Bounds, Clause, Reading
+from pysentrack.language import Bounds, Clause, Period, Reading
 from pysentrack.tracklets import STEP, SampleIndex
 
 AROUND_A_MOMENT = 5
@@ -43,22 +43,36 @@ def is_within(seconds: Array, bounds: Bounds) -> Flags:
     return (seconds >= bounds.least - ROUNDING) & (seconds <= bounds.most + ROUNDING)
 
 
-def lasting(table: ClauseRows, duration: Bounds | None) -> ClauseRows:
-    """The rows whose action lasts as long as it must."""
-    return table[is_within(lengths_of(table.hits.index, *table.steps), duration)] if duration else table
+def times_of(index: SampleIndex, period: Period) -> tuple[float, float]:
+    return period.times(float(index.clip.times[-1:].sum()))
+
+
+def lasting(table: ClauseRows, clause: Clause) -> ClauseRows:
+    """The rows whose action lasts as long as the clause says, cut down to its period if it has one."""
+    index, duration = table.hits.index, clause.duration
+    if duration:
+        table = table[is_within(lengths_of(index, *table.steps), duration)]
+    if not clause.period or clause.aspect:
+        return table
+    first, stop = np.searchsorted(index.times + ROUNDING, times_of(index, clause.period))
+    cut = np.column_stack([np.maximum(table.steps[0], first), np.minimum(table.steps[1], stop - 1)])
+    table = replace(table, cut=cut)[cut[:, 0] <= cut[:, 1]]
+    # A cut can make an action too short, but does not make a long one brief.
+    return table[is_within(lengths_of(index, *table.steps), Bounds(duration.least))] if duration else table
 
 
 def timed(reading: Reading, table: ClauseRows) -> ClauseRows:
-    """The rows that have their clause's duration, cut down to their start or their end if it has an aspect."""
-    clause = reading.clauses[table.plan.number]
-    table = lasting(table, clause.duration)
+    """The rows that have their clause's duration and period, cut down to their start or end if it has an aspect."""
+    clause, index = reading.clauses[table.plan.number], table.hits.index
+    table = lasting(table, clause)
     if not clause.aspect:
         return table
     table = table[_is_seen(table, clause) & _is_of_the_verb(reading, table, clause)]
-    times = table.hits.index.times
+    times = index.times
     middles = times[table.steps[0]] if clause.aspect == "start" else times[table.steps[1]] + STEP
     steps = np.searchsorted(times, middles[:, None] + STEP * (np.array([-1, 1]) * AROUND_A_MOMENT - 0.5)) - (0, 1)
-    return replace(table, cut=steps)
+    table = replace(table, cut=steps)
+    return table[is_within(middles, Bounds(*times_of(index, clause.period)))] if clause.period else table
 
 
 def _is_seen(table: ClauseRows, clause: Clause) -> Flags:

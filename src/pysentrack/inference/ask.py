@@ -1,10 +1,8 @@
 """Answers a question from the hits of its sentence: whether, how many, how long, when or who."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
@@ -14,14 +12,12 @@ from pysentrack.inference.intervals import IntervalCount, Length, counts_per, se
 from pysentrack.inference.search import check_limits, most_confident
 from pysentrack.inference.searcher import Searcher, every_hit
 from pysentrack.inference.time_range import time_range
-from pysentrack.language.reading import Bounds, Count, Question, Reading
+from pysentrack.language.questions import counts_occasions
+from pysentrack.language.reading import Bounds, Count, Question
 from pysentrack.lexicon import LexiconSource
 from pysentrack.lexicon.regime import PAPER
 from pysentrack.lexicon.zones import Zones, with_zones
 from pysentrack.match import Match
-
-_OF_OCCASIONS = re.compile(r"\b(how\s+many\s+times|how\s+often|number\s+of\s+times)\b", re.IGNORECASE)
-"""The wordings of "how many" that count events and not objects."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +40,17 @@ class Answer:
     intervals: list[IntervalCount] = field(default_factory=list, repr=False)
     is_peak: bool = False
     """Whether it counts the most at one moment, so that several clips give the greatest count and not the sum."""
+
+    def pooled_with(self, *others: Self) -> Self:
+        """The answer over its own clips and those of some other answers to the same question."""
+        answers = self, *others
+        counted = [max(answers, key=lambda answer: len(answer.matches))] if self.is_peak else answers
+        return replace(
+            self,
+            matches=[match for answer in counted for match in answer.matches],
+            unchecked=tuple(dict.fromkeys(word for answer in answers for word in answer.unchecked)),
+            intervals=[interval for answer in answers for interval in answer.intervals],
+        )
 
     @property
     def value(self) -> bool | int | float | None:
@@ -144,56 +151,35 @@ def answer_with(
     searcher: Searcher, clips: Clip | Iterable[Clip], question: str, per: float | None, top: int | None
 ) -> Answer | None:
     """The same as `ask`, with its options gathered. None if the question could be put to no clip."""
-    kind: Question | None = None
+    answers: list[Answer] = []
     spans: list[tuple[str, tuple[float, float] | None]] = []
-    hits: list[tuple[int, Match]] = []
-    unchecked: list[str] = []
-    is_peak = False
     for clip, found in replace(searcher, find=_matches).each_clip(clips, [question]):
         for reading, matches in found:
-            per = per or reading.interval
-            kind = _kind_of(reading, per)
-            own = [(len(spans), match) for match in matches]
-            if not (is_peak := _asks_for_peak(reading, question)):
-                hits += own
-            elif per:
+            per, is_peak = per or reading.interval, reading.asks_for_peak
+            if per and is_peak:
                 raise InputError('"at once" has one answer for all the time searched; leave out the interval')
-            else:
-                hits = max(hits, own, key=len)
+            kind = reading.question or ("how many" if per else "whether")
+            unchecked = (*reading.unchecked, *(word for match in matches for word in match.unchecked))
+            answers.append(Answer(question, kind, matches, unchecked, per, is_peak=is_peak))
             spans.append((clip.name, (float(clip.times[0]), float(clip.times[-1])) if len(clip.times) else None))
-            unchecked += [*reading.unchecked, *(word for match in matches for word in match.unchecked)]
-    if kind is None:
+    if not answers:
         return None
-    kept, of_clip = list(most_confident(hits, top)), defaultdict(list)
-    for number, match in kept:
-        of_clip[number].append(match)
+    whole = Answer.pooled_with(*answers)
+    kept = {id(match): match for _, match in most_confident(enumerate(whole.matches), top)}
     intervals = [
         interval
-        for number, (name, span) in enumerate(spans)
+        for answer, (name, span) in zip(answers, spans, strict=True)
         if per and span
-        for interval in counts_per(per, name, span, of_clip[number])
+        for interval in counts_per(per, name, span, [match for match in answer.matches if id(match) in kept])
     ]
-    return Answer(
-        question, kind, [match for _, match in kept], tuple(dict.fromkeys(unchecked)), per, intervals, is_peak
-    )
-
-
-def _kind_of(reading: Reading, per: float | None) -> Question:
-    return reading.question or ("how many" if per or reading.interval else "whether")
-
-
-def _asks_for_peak(reading: Reading, question: str) -> bool:
-    """Whether it is like "How many people at once?", which has no number of its own."""
-    counted = count_of(reading)
-    is_at_once = counted is not None and counted[1] == Count(Bounds(2), 0)
-    return reading.question == "how many" and is_at_once and not _OF_OCCASIONS.search(question)
+    return replace(whole, matches=list(kept.values()), intervals=intervals)
 
 
 def _matches(queries: Sequence[Query], min_confidence: float) -> list[Match]:
     """Every hit or, where the question is about objects, the first hit of each object that its first noun names."""
     first, choices = queries[0], [choice for query in queries for choice in query.choices]
-    is_of_objects = first.reading.question in ("who", "how many") and not _OF_OCCASIONS.search(first.sentence)
-    if _asks_for_peak(first.reading, first.sentence) and first.lexicon.regime is not PAPER:
+    is_of_objects = first.reading.question in ("who", "how many") and not counts_occasions(first.sentence)
+    if first.reading.asks_for_peak and first.lexicon.regime is not PAPER:
         return Census(choices, min_confidence).fullest()
     # "How many groups" has its own count, and the paper's regime has only one hit to a clip.
     if not is_of_objects or first.lexicon.regime is PAPER or any(count_of(choice.reading) for choice in choices):

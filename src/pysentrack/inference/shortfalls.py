@@ -1,4 +1,4 @@
-"""Why a sentence fails whose words all hold: a duration, a delay, an aspect, a negation or a count is not met."""
+"""Why a sentence fails whose words all hold: a limit on a time, a negation or a count is not met."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,7 +20,7 @@ from pysentrack.language.dictionary import plural
 from pysentrack.match import Match
 from pysentrack.tracklets import STEP
 
-_LIMITS = ("duration", "aspect", "delay")
+_LIMITS = ("duration", "aspect", "delay", "period")
 
 
 def plainly(query: Query) -> Query:
@@ -50,7 +50,9 @@ def miscount(queries: list[Query]) -> Match:
     assert counted
     noun, bounds, within = query.reading.participants[counted[0]].noun, census.count.bounds, census.count.within
     wanted = _range(bounds, "")
-    if (duration := duration_of_count(query.reading)) and len(lengths := census.lengths(census.occurrences())):
+    if not census.tally.steps:
+        reason = "the clip does not cover that time"
+    elif (duration := duration_of_count(query.reading)) and len(lengths := census.lengths(census.occurrences())):
         reason = f"it was so for {_nearest(lengths, duration)[1]}; it needs {_range(duration, ' s')}"
     elif census.count.is_group:
         reason = f"there was no group of {wanted} that stayed close together for a second"
@@ -121,6 +123,13 @@ def _aspect(query: Query, number: int, found: Occurrences) -> tuple[int, str]:
     return int(found.weakest.argmax()), f'"{_word(query, number)}" fails: it happens, but is never seen to {aspect}'
 
 
+def _period(query: Query, number: int, found: Occurrences) -> tuple[int, str]:
+    clause = query.reading.clauses[number]
+    when = f"for so long {clause.period}" if clause.duration else clause.period
+    what = "is seen" if query.reading.words[clause.head].entry.category == "noun" else "happens"
+    return int(found.weakest.argmax()), f'"{_word(query, number)}" fails: it {what}, but not {when}'
+
+
 def _delay(query: Query, number: int, found: Occurrences) -> tuple[int, str]:
     delay, place = query.reading.clauses[number].delay or Bounds(), _place_of(query, number, found)
     groups = [place in group for group in groups_of(found.query.reading, found.tables)]
@@ -148,6 +157,7 @@ def _negation(query: Query, number: int, found: Occurrences) -> tuple[int, str]:
         return int(found.weakest.argmax()), f'"{negated_name(denied.word)}" fails: {reason}'
     fact += f" for {_range(clause.duration, ' s')}" if clause.duration else ""
     fact += f", and was seen to {clause.aspect}" if clause.aspect else ""
+    fact += f" {clause.period}" if clause.period else ""
     if clause.joined_by == "ever":
         reason = f"every {subject} {fact}" + ("" if is_bare else f', of those that "{main.word}" is true of')
     elif clause.joined_by == "then":
@@ -158,7 +168,7 @@ def _negation(query: Query, number: int, found: Occurrences) -> tuple[int, str]:
     return int(found.weakest.argmax()), f'"{negated_name(denied.word)}" fails: {reason}'
 
 
-_REASONS = {"duration": _duration, "aspect": _aspect, "delay": _delay, "negated": _negation}
+_REASONS = {"duration": _duration, "aspect": _aspect, "delay": _delay, "period": _period, "negated": _negation}
 
 
 def _nearest(seconds: Floats, bounds: Bounds) -> tuple[int, str]:

@@ -1,7 +1,7 @@
 """Turns an English sentence into its readings. Start with `reader.py`; docs/architecture.md lists the stages."""
 
 from pysentrack.language.reader import MAX_READINGS, MAX_WORDS, read
-from pysentrack.language.reading import Bounds, Clause, Count, LinkedWord, Omission, Reading, Referent
+from pysentrack.language.reading import Bounds, Clause, Count, LinkedWord, Omission, Period, Reading, Referent
 from pysentrack.language.tree import Tree
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Count",
     "LinkedWord",
     "Omission",
+    "Period",
     "Reading",
     "Referent",
     "Tree",

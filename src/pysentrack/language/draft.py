@@ -6,7 +6,7 @@ from typing import Literal
 from pysentrack.errors import InputError
 from pysentrack.language.glossary import Glossary
 from pysentrack.language.government import Node
-from pysentrack.language.reading import Bounds, Count, Omission
+from pysentrack.language.reading import Bounds, Count, Omission, Period
 from pysentrack.language.text import Sentence
 from pysentrack.language.tokens import Token
 from pysentrack.vocabulary import Entry
@@ -42,6 +42,7 @@ class Event:
     duration: Bounds | None = None
     delay: Bounds | None = None
     aspect: Literal["start", "end"] | None = None
+    period: Period | None = None
     is_twin_of: "Event | None" = None
     """The event that says the same of another participant, as in "a person and a dog ran"."""
 
@@ -211,6 +212,7 @@ class Draft:
                 event.parent = old.parent if event is new else new
             if event.is_twin_of is old:
                 event.is_twin_of = new
+        new.period = new.period or old.period
         self.events.remove(old)
 
 

@@ -94,7 +94,7 @@ class Glossary:
         for line in lines_of(noun, "noun"):
             wider, _, more = line.target.partition(" + ")
             if sense := self.noun_sense(wider):
-                parts = self.parts(more) if more else ()
+                parts = self.parts(more, "adjective") if more else ()
                 is_partial = sense.is_partial or line.relation == ">" or parts is None
                 senses.append(Sense((*sense.parts, *(parts or ())), is_partial))
         return min(senses, key=lambda sense: sense.is_partial, default=None)

@@ -16,8 +16,10 @@ from pysentrack.language.glossary import Glossary
 from pysentrack.language.government import Node
 from pysentrack.language.linking import link
 from pysentrack.language.messages import listed, quoted
-from pysentrack.language.reading import Clause, LinkedWord, Question, Reading, Referent
+from pysentrack.language.questions import counts_occasions
+from pysentrack.language.reading import Bounds, Clause, Count, LinkedWord, Period, Question, Reading, Referent
 from pysentrack.language.text import Sentence
+from pysentrack.language.times import shared_period
 from pysentrack.vocabulary import ROLES, Role, shared_role
 
 MAX_TIMINGS = 16
@@ -29,14 +31,15 @@ _QUESTIONS: tuple[Question, ...] = ("how many", "how long", "when", "who", "whet
 def interpret(root: Node, text: Sentence, glossary: Glossary, *, uses_vocabulary: bool) -> list[tuple[int, Reading]]:
     """Returns (penalty, reading) pairs. A higher penalty means a less likely reading."""
     tree, question, oddness = root.tree(), _question(root), _oddness_of_lists(root)
+    trees = alternatives(root)
+    period = shared_period(root, has_choices=len(trees) > 1)
     first, *others = (
-        _readings(choice, Draft(text, glossary, uses_vocabulary=uses_vocabulary), question)
-        for choice in alternatives(root)
+        _readings(choice, Draft(text, glossary, uses_vocabulary=uses_vocabulary), question, period) for choice in trees
     )
     choices = tuple(replace(next(readings)[1], tree=tree) for readings in others)
     found = [(oddness + penalty, replace(reading, tree=tree, alternatives=choices)) for penalty, reading in first]
     counts = [one.count for choice in (found[0][1], *choices) for one in choice.participants if one.count]
-    if choices and any(count.bounds != (1, inf) for count in counts):
+    if choices and any(count.bounds != (1, inf) or count.is_peak for count in counts):
         raise InputError('a count cannot be shared between the choices of "or"; ask about each choice by itself')
     return found
 
@@ -59,12 +62,19 @@ def _question(root: Node) -> Question | None:
     return next((question for question in _QUESTIONS if question in roles), None)
 
 
-def _readings(root: Node, draft: Draft, question: Question | None) -> Iterator[tuple[int, Reading]]:
+def _readings(
+    root: Node, draft: Draft, question: Question | None, period: Period | None
+) -> Iterator[tuple[int, Reading]]:
     segments = segments_of(root)
     link(draft, segments)
     diagnosis.require_meanings(draft, segments)
     events = ordered(draft, segments)
     diagnosis.require_soundness(draft, events, root, question)
+    _spread_periods(events, period)
+    for mention in draft.mentions if question == "how many" and not counts_occasions(draft.text.source) else ():
+        # In a statement "at once" needs two or more, but this question has no number of its own.
+        if mention.count == Count(Bounds(2), 0):
+            mention.count = Count(Bounds(1), 0, is_peak=True)
     roles = _roles(draft)
     for unlikelihood, individuals in resolve(draft):
         index = {one: number for number, one in enumerate(dict.fromkeys(individuals.values()))}
@@ -79,7 +89,7 @@ def _readings(root: Node, draft: Draft, question: Question | None) -> Iterator[t
                 Clause(
                     head,
                     timings[event.is_twin_of if event.negated and event.is_twin_of in timings else event],
-                    *(event.describes_noun, event.negated, event.duration, event.delay, event.aspect),
+                    *(event.describes_noun, event.negated, event.duration, event.delay, event.aspect, event.period),
                 )
                 for head, event in zip(heads, events, strict=True)
             )
@@ -89,6 +99,17 @@ def _readings(root: Node, draft: Draft, question: Question | None) -> Iterator[t
             reading = replace(reading, question=question or ("how many" if draft.interval else None))
             lost = _UNCHECKED_WORD * sum(gap.weight for gap in draft.gaps)
             yield lost + draft.oddness + unlikelihood + sum(rank for rank, _ in choice), reading
+
+
+def _spread_periods(events: list[Event], shared: Period | None) -> None:
+    """Gives the sentence's own period to each main clause, and that of a negated verb to its subject.
+
+    "A car did not stop in the first minute" speaks of the cars that were there then.
+    """
+    for event in events:
+        if not event.period and not event.describes_noun:
+            denied = (one.period for one in events if one.negated and one.sentence is event.sentence and not event.head)
+            event.period = next(filter(None, denied), shared)
 
 
 def _subject_of(event: Event) -> Mention:

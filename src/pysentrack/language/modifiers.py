@@ -41,6 +41,9 @@ def link_word(draft: Draft, word: Node) -> None:
     """Links an adjective or an adverb."""
     host, token = Host(draft, word, word), word.token
     sense = token.sense(host.tags)
+    if "@verb" in host.tags:
+        # A word such as "on foot" is an adjective and an adverb, and with a verb it is the adverb.
+        sense = sense._replace(parts=tuple(_as_adverb(draft, part) for part in sense.parts))
     if token.terminal == "A_NOUN" or any(
         other.token.role == "group"
         for other in word.siblings("COUNT", "N")
@@ -54,6 +57,11 @@ def link_word(draft: Draft, word: Node) -> None:
         _apply(draft, word, host, sense, [nouns.partner(draft, host.first, word)] if needs_partner else [])
         if sense.is_partial:
             draft.omit(word, "appearance" if host.is_noun and token.terminal == "A" else "other", host.first)
+
+
+def _as_adverb(draft: Draft, part: Part) -> Part:
+    adverb = part.entry.category == "adjective" and draft.glossary.entry(part.entry.word, 1, "adverb")
+    return part._replace(entry=adverb) if adverb and adverb.category == "adverb" else part
 
 
 def _link_participle(draft: Draft, word: Node, host: Host, sense: Sense) -> None:

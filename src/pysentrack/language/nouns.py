@@ -77,7 +77,7 @@ def mention(draft: Draft, noun: Node) -> Mention:
         if sense.is_partial:
             draft.omit(noun, "noun", found, token.lemma)
         for part in sense.parts[1:]:
-            describe(draft, found, part, noun)
+            _qualify(draft, found, part, noun)
     _count(draft, found, noun)
     assert noun.parent is not None
     if (phrase := noun.parent.parent) and phrase.label == "NPS" and head(phrase) is noun:
@@ -90,6 +90,14 @@ def mention(draft: Draft, noun: Node) -> Mention:
         if len(found.peers) > MOST_COPIES or found.count:
             raise InputError(f"{quoted(draft.typed(phrase))} names too many at once; ask about fewer")
     return found
+
+
+def _qualify(draft: Draft, found: Mention, part: Part, noun: Node) -> None:
+    """Adds what a noun says besides its kind: a pedestrian is on foot, and a cyclist rides a bicycle."""
+    if part.entry.category == "adjective":
+        draft.add_fact(part.entry, (found,), found.event, noun).describes_noun = True
+    else:
+        describe(draft, found, part, noun)
 
 
 def describe(draft: Draft, described: Mention, part: Part, word: Node) -> Event:

@@ -68,6 +68,14 @@ _UNITS = {
 _GROUPS = _table({"group": "group, groups, crowd, crowds, herd, flock, pack, cluster, gang, bunch, swarm"})
 _LINES = ("line", "row", "queue", "convoy")  # groups only before "of", since each has another sense
 _EVERY = ("per", "every", "each")
+_PERIODS = {
+    f"{preposition} the {side}": (role, preposition != beyond)
+    for role, beyond, sides in (("from the start", "after", ("first",)), ("from the end", "before", ("last", "final")))
+    for preposition in ("in", "during", "within", beyond)
+    for side in sides
+}
+"""For each opening of a period, the end of the clip that it counts from, and whether it lies within that length."""
+_OF_THE_CLIP = dict.fromkeys(f"of the {noun}" for noun in ("clip", "video", "footage", "recording"))
 _FROM = _table({"from": "of, from, to, away from"})
 
 QUANTITY_WORDS = frozenset(" ".join((*_NUMBERS, *_BEFORE, *_AFTER, *_UNITS, *_GROUPS, *_LINES, "per")).split())
@@ -104,22 +112,32 @@ def quantity_tokens(text: Sentence, choices: Choices, glossary: Glossary) -> Ite
             yield Token("COUNT", "no", start, start + 1, bounds=Bounds(0, 0))
         elif piece.text in _GROUPS or (piece.text in _LINES and text.word(start + 1) == "of"):
             yield from _group(text, start, glossary)
-        elif piece.text in ("in", "during", "within") and (end := _end_of_period(text, start + 1)):
-            yield _token("TIME", text, start, end)
+        elif period := _period(text, start):
+            yield period
         elif piece.text in _EVERY and (unit := text.phrase_at(start + 1, _UNITS)) and unit[0][0] == "time":
             yield _token("TIME", text, start, unit[1], "interval", Bounds(unit[0][1]))
         elif quantity := _quantity(text, start):
             yield from _measures(text, start, quantity, choices, glossary)
 
 
-def _end_of_period(text: Sentence, start: int) -> int | None:
-    """Where "the first minute" or "the last 20 seconds" ends, if that comes next. It is a time, and not a place."""
-    if text.word(start) != "the" or text.word(start + 1) not in ("first", "last"):
+def _period(text: Sentence, start: int) -> Token | None:
+    """Reads "in the first minute", "after the first 20 seconds" or "before the last hour of the video"."""
+    opening = text.phrase_at(start, _PERIODS)
+    if not opening:
         return None
-    if (unit := text.phrase_at(start + 2, _UNITS)) and unit[0][0] == "time":
-        return unit[1]
-    quantity = _quantity(text, start + 2)
-    return quantity.end if quantity and quantity.dimension == "time" else None
+    (role, is_inside), position = opening
+    if (unit := text.phrase_at(position, _UNITS)) and unit[0][0] == "time":
+        seconds, end = unit[0][1], unit[1]
+    elif (quantity := _quantity(text, position)) and quantity.dimension == "time":
+        # "The first 10 or 20 seconds" is a time, but not one that can be checked.
+        seconds, end = quantity.low * (quantity.high == quantity.low and not quantity.qualifier), quantity.end
+    else:
+        return None
+    if whole := text.phrase_at(end, _OF_THE_CLIP):
+        end = whole[1]
+    if not seconds or text.word(end) in ("of", "after", "before"):
+        return _token("TIME", text, start, end)
+    return _token("TIME", text, start, end, role, Bounds(0, seconds) if is_inside else Bounds(seconds))
 
 
 def _measures(text: Sentence, start: int, quantity: _Quantity, choices: Choices, glossary: Glossary) -> Iterator[Token]:

@@ -1,6 +1,7 @@
 """Refuses the questions that have no answer among the hits of a sentence, and says what to ask instead.
 
 They are recognised before parsing, since many of them would otherwise parse as some other question.
+This also tells what a question of "how many" counts.
 """
 
 import re
@@ -34,6 +35,13 @@ _ADVICE = {
     ),
 }
 """What to say of each kind of question, by a pattern in its normalised words."""
+
+_OF_OCCASIONS = re.compile(r"\b(how\s+many\s+times|how\s+often|number\s+of\s+times)\b", re.IGNORECASE)
+
+
+def counts_occasions(sentence: str) -> bool:
+    """Whether a question of "how many" counts events, and not objects."""
+    return bool(_OF_OCCASIONS.search(sentence))
 
 
 def require_answerable(text: Sentence) -> None:

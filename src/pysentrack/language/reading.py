@@ -1,6 +1,7 @@
 """The `Reading` type: the participants of a sentence, and the words that apply to each."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Literal, NamedTuple
 
@@ -27,6 +28,25 @@ class Count:
     """The seconds within which they must all do it. It is 0 for at once, and None for anywhere in the clip."""
     is_group: bool = False
     """Whether they must also be close together."""
+    is_peak: bool = False
+    """Whether the question is how many there are at the fullest moment, as in "How many people at once?"."""
+
+
+class Period(NamedTuple):
+    """A part of a clip, in seconds by its own times or back from its end. "The last minute" is 0 to 60 from the end."""
+
+    seconds: Bounds
+    is_from_end: bool = False
+
+    def times(self, clip_end: float) -> tuple[float, float]:
+        """When it starts and ends. A side on which it reaches the clip's own start or end is infinite."""
+        near, far = self.seconds.least or -inf, self.seconds.most
+        return (clip_end - far, clip_end - near) if self.is_from_end else (near, far)
+
+    def __str__(self) -> str:
+        side, beyond = ("last", "before") if self.is_from_end else ("first", "after")
+        least, most = self.seconds
+        return f"{beyond} the {side} {least:g} s" if most == inf else f"in the {side} {most:g} s"
 
 
 @dataclass(frozen=True)
@@ -84,6 +104,8 @@ class Clause:
     """For "then", the seconds from the end of the previous action to the start of this one."""
     aspect: Literal["start", "end"] | None = None
     """Whether only the moment counts at which the action is seen to start or to end, as in "stopped running"."""
+    period: Period | None = None
+    """The part of the clip that its action must overlap, and to which it is cut."""
 
 
 @dataclass(frozen=True)
@@ -139,6 +161,15 @@ class Reading:
         """The words, as typed, that could not be checked."""
         omissions = (omission for choice in (self, *self.alternatives) for omission in choice.omissions)
         return tuple(dict.fromkeys(word for omission in omissions for word in omission.words))
+
+    def without(self, omissions: Collection[Omission]) -> "Reading":
+        """A copy that lacks some of its omissions, in every choice."""
+        kept = tuple(omission for omission in self.omissions if omission not in omissions)
+        return replace(self, omissions=kept, alternatives=tuple(one.without(omissions) for one in self.alternatives))
+
+    @property
+    def asks_for_peak(self) -> bool:
+        return any(one.count and one.count.is_peak for one in self.participants)
 
     @property
     def summary(self) -> str:

@@ -21,7 +21,7 @@ def summarise(reading: "Reading") -> str:
     line = "; or ".join(_Wording(choice).sentence() for choice in choices)
     if reading.question:
         interval = f" in each {reading.interval:g} s" if reading.interval else ""
-        line = f"{reading.question}{interval}: {line}"
+        line = f"{reading.question}{interval}{' at once, at the most' * reading.asks_for_peak}: {line}"
     notes = [f"read {quoted(typed)} as {quoted(meant)}" for typed, meant in reading.corrections]
     if phrases := dict.fromkeys(omission.phrase for choice in choices for omission in choice.omissions):
         notes.append(f"not checked: {', '.join(map(quoted, phrases))}")
@@ -89,7 +89,12 @@ class _Wording:
         if head.entry.category != "noun":
             said.append(self._phrase(head, _predicate(clause, head, is_denied=is_denied)))
         said += [self._phrase(words[number]) for number in modifiers]
-        return " ".join([*said, *([f"for {_seconds(clause.duration)}"] if clause.duration else [])])
+        said += [f"for {_seconds(clause.duration)}"] if clause.duration else []
+        # The subject of a negated verb has the same period, which is said once.
+        is_said_later = head.entry.category == "noun" and any(
+            one.negated and not one.describes_noun and one.period == clause.period for one in self._reading.clauses
+        )
+        return " ".join([*said, *([str(clause.period)] if clause.period and not is_said_later else [])])
 
     def _phrase(self, word: "LinkedWord", spelling: str = "") -> str:
         """A word with its objects."""
@@ -147,7 +152,7 @@ def _predicate(clause: "Clause", head: "LinkedWord", *, is_denied: bool) -> str:
 
 
 def _introduced(noun: str, adjectives: list[str], count: "Count | None", *, is_another: bool) -> str:
-    if count:
+    if count and not count.is_peak:
         number = "no" if count.bounds.most == 0 else _range(count.bounds)
         ending = "es" if noun.endswith(("s", "x", "ch", "sh")) else "s"
         plural = noun.removeprefix("some") if number == "no" else _PLURALS.get(noun, noun + ending)

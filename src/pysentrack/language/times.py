@@ -1,21 +1,23 @@
-"""Links the phrases that say when and for how long: "for ten seconds", "within a minute", "at once" and "together"."""
+"""Links the phrases that say when and for how long: "for ten seconds", "in the first minute", "at once" and others."""
 
 from dataclasses import replace
 
 from pysentrack.language import nouns
 from pysentrack.language.draft import Draft, Event, Mention
 from pysentrack.language.government import Node
-from pysentrack.language.reading import Bounds, Count
+from pysentrack.language.reading import Bounds, Count, Period
 from pysentrack.language.thesaurus import is_listed
 
 
 def link_time(draft: Draft, word: Node) -> None:
-    """Links a duration, a delay, an interval to count in, "at once" or "together"."""
+    """Links a duration, a delay, a period of the clip, an interval to count in, "at once" or "together"."""
     event, role, bounds = draft.home(word), word.token.role, word.token.bounds
     subject, is_first = event.subject, event.sentence is draft.events[0].sentence
     assert subject is not None
     if role == "interval" and bounds:
         draft.interval = bounds.least
+    elif (period := _period_of(word)) and not event.period and _is_checked(draft, event):
+        event.period = period
     elif role == "duration" and bounds and subject.count and _is_quiet_spell(event, subject.count, bounds):
         subject.count = replace(subject.count, within=bounds.least)
     elif role == "duration" and not event.duration and not event.aspect and not is_listed("@instant", event.verb):
@@ -30,6 +32,22 @@ def link_time(draft: Draft, word: Node) -> None:
         _link_company(draft, word, event, subject)
     else:
         draft.omit(word, "other", subject)
+
+
+def shared_period(root: Node, *, has_choices: bool) -> Period | None:
+    """The period that speaks of every clause, as one does that opens the sentence or follows all its choices."""
+    leaves = sorted((leaf for leaf in root.leaves() if leaf.end > leaf.start), key=lambda leaf: leaf.token.start)
+    return _period_of(leaves[0]) or (_period_of(leaves[-1]) if has_choices else None)
+
+
+def _period_of(word: Node) -> Period | None:
+    role, bounds = word.token.role, word.token.bounds
+    return Period(bounds, role == "from the end") if bounds and role in ("from the start", "from the end") else None
+
+
+def _is_checked(draft: Draft, event: Event) -> bool:
+    """Whether an event will be a clause. The time of a verb that is left out must not pass to another."""
+    return bool(event.head) or (event.sentence is draft.events[0].sentence and not event.parent)
 
 
 def _is_quiet_spell(event: Event, count: Count, seconds: Bounds) -> bool:

@@ -64,6 +64,11 @@ def certainty_of(reading: Reading, lexicon: Lexicon) -> Certainty:
             "a count with an upper limit is of the whole footage, which a watch never has; say for how long, as in "
             '"nobody entered within 5 minutes" or "nobody is in the yard for a minute"'
         )
+    if period := next((clause.period for clause in clauses if clause.period and clause.period.is_from_end), None):
+        raise InputError(
+            f'"{period}" counts from the end, which a watch never has; leave it out, or say for how long, as in '
+            '"nobody entered within 5 minutes"'
+        )
     asserted, denied = ([clause for clause in clauses if clause.negated == side] for side in (False, True))
     is_bare = len(asserted) == 1 and reading.words[asserted[0].head].entry.category == "noun"
     cutting = [clause for clause in denied if is_bare and clause.joined_by == "while" and not clause.aspect]

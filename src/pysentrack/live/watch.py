@@ -4,11 +4,10 @@ from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing
 from numbers import Real
 from pathlib import Path
+from typing import Any
 
 from pysentrack.errors import InputError
 from pysentrack.formats.coco_classes import CONTIGUOUS
-from pysentrack.formats.hints import ColumnsSource, hints_from
-from pysentrack.formats.names import NamesSource
 from pysentrack.grounding.query import checked_sentences
 from pysentrack.lexicon import LexiconSource, load_lexicon
 from pysentrack.lexicon.regime import PAPER
@@ -17,7 +16,7 @@ from pysentrack.live.addresses import may_hold_password
 from pysentrack.live.questions import StandingQuestion
 from pysentrack.live.sources import LiveSource, source_of
 from pysentrack.live.watcher import Watcher
-from pysentrack.loading import Detector, Loader, checked_rate
+from pysentrack.loading import Loader, checked_rate
 from pysentrack.match import Match, release_clips
 from pysentrack.system.files import PathLike
 from pysentrack.system.outputs import make_folder
@@ -36,17 +35,7 @@ def watch(
     partial: bool = False,
     save: PathLike | None = None,
     idle: float | None = None,
-    fps: float | None = None,
-    size: tuple[int, int] | None = None,
-    format: str | None = None,
-    names: NamesSource | None = None,
-    columns: ColumnsSource | None = None,
-    stride: int | None = None,
-    keep_ids: bool = False,
-    camera: str | None = None,
-    detector: Detector = None,
-    rate: float | None = None,
-    threads: int | None = None,
+    **options: Any,  # noqa: ANN401
 ) -> Hits:
     """Follows a camera, a growing file or a program's detections, and yields each hit once, as soon as it is certain.
 
@@ -63,8 +52,8 @@ def watch(
         save: A folder in which to keep a video of each hit.
         idle: Ends the watch once a stream or a file has given nothing for this many seconds. By default only a file
             that has not been seen to grow ends, when it is ten seconds old.
-        fps: The frame rate, which an iterable needs. It overrides a stream's own timing.
-        size, format, names, columns, stride, keep_ids, camera, detector, rate, threads: As for `load`.
+        **options: The options of `load` other than `video`. An iterable needs `fps`, which also overrides a stream's
+            own timing.
 
     Yields:
         The hits. Their times are in seconds from the source's start, and `clip` has no password in it.
@@ -75,10 +64,7 @@ def watch(
     >>> for hit in pst.watch("rtsp://10.0.0.5/main", ["A person entered", "A person waited for more than a minute"]):
     ...     print(hit.sentence, hit.start)
     """
-    hints = hints_from(
-        fps=fps, size=size, format=format, names=names, columns=columns, stride=stride, keep_ids=keep_ids, camera=camera
-    )
-    loader = Loader(hints, detector, rate, threads)
+    loader = Loader.of(**options)
     return watch_with(loader, source, sentences, with_zones(lexicon, zones), partial=partial, save=save, idle=idle)
 
 
@@ -99,6 +85,8 @@ def watch_with(
         raise InputError("a sentence looks like an address; give one source first, and then the sentences")
     if idle is not None and not (isinstance(idle, Real) and float(idle) >= 0):
         raise InputError(f"idle is {idle!r}; give the seconds to wait for more, or inf")
+    if loader.hints.video:
+        raise InputError("a watch takes no video=, since it has one source; give the footage or its detections")
     if loader.hints.fps is not None:
         frame_rate(loader.hints.fps, "the source")
     checked_rate(loader.rate)

@@ -5,17 +5,18 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
-from pysentrack.batch.manifest import read_manifest
+from pysentrack.batch.manifest import COLUMNS, ManifestRow, manifest_rows
 from pysentrack.formats.delimited import write_table
 from pysentrack.formats.hints import Hints
-from pysentrack.formats.table import Column, read_table
+from pysentrack.formats.table import Column, Table, read_table
 from pysentrack.web.folder import ServedFolder
 
 MarkTable = Literal["marks.csv", "examples.csv", "other-marks.csv"]
 """One run of `learn` either corrects verbs or learns new ones, and other sentences can only be evaluated."""
 WORDS = "words.csv"
 
-_COLUMNS = ("clip", "sentence", "holds", "start", "end", "ids", "fps", "size", "place")
+_MARK_COLUMNS = (*COLUMNS, Column("place", required=False))
+_WORD_COLUMNS = (Column("word"), Column("category"))
 _UP = "../"
 """Paths in a table start from the table's own folder."""
 
@@ -58,11 +59,11 @@ class MarkTables:
 
     def words(self) -> dict[str, str]:
         """The category of each new word."""
-        return {row["word"]: row["category"] for row in _cells(self._folder.own(WORDS), ("word", "category"))}
+        return {row["word"]: row["category"] for row in self._word_rows()}
 
     def add_verb(self, verb: str) -> None:
         with self._folder.editing():
-            rows = _cells(self._folder.own(WORDS), ("word", "category"))
+            rows = self._word_rows()
             if all(row["word"] != verb for row in rows):
                 _write(self._folder.own(WORDS), [*rows, {"word": verb, "category": "verb"}])
 
@@ -79,24 +80,27 @@ class MarkTables:
                 if earlier or added:
                     _write(self._folder.own(name), [*(row for _, row in rows if row not in earlier), *added])
 
-    def _rows(self, table: MarkTable) -> list[tuple[Mark | None, Row]]:
+    def _rows(self, name: MarkTable) -> list[tuple[Mark | None, Row]]:
         """Each row's mark and cells. A row without times, which only a person could have added, has no mark."""
-        path = self._folder.own(table)
-        cells = _cells(path, _COLUMNS)
-        marks = (
-            row.span
-            and Mark(row.clip.removeprefix(_UP), row.sentence, *row.span, row.truth, own.get("place", ""), row.id_text)
-            for row, own in zip(read_manifest(path) if cells else (), cells, strict=True)
-        )
-        return list(zip(marks, cells, strict=True))
+        if not (path := self._folder.own(name)).exists():
+            return []
+        table = read_table(path, _MARK_COLUMNS, others=True)
+        return [
+            (_mark_of(row, cells.get("place", "")), cells)
+            for row, cells in zip(manifest_rows(table), _cells(table), strict=True)
+        ]
+
+    def _word_rows(self) -> list[Row]:
+        path = self._folder.own(WORDS)
+        return _cells(read_table(path, _WORD_COLUMNS, others=True)) if path.exists() else []
 
 
-def _cells(path: Path, names: tuple[str, ...]) -> list[Row]:
-    """The rows of a table, if it exists. It must have the first two of the named columns."""
-    if not path.exists():
-        return []
-    texts = read_table(path, [Column(name, required=name in names[:2]) for name in names], others=True).texts
-    return [dict(zip(texts, row, strict=True)) for row in zip(*texts.values(), strict=True)]
+def _mark_of(row: ManifestRow, place: str) -> Mark | None:
+    return row.span and Mark(row.clip.removeprefix(_UP), row.sentence, *row.span, row.truth, place, row.id_text)
+
+
+def _cells(table: Table) -> list[Row]:
+    return [dict(zip(table.texts, row, strict=True)) for row in zip(*table.texts.values(), strict=True)]
 
 
 def _write(path: Path, rows: list[Row]) -> None:

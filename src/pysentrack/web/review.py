@@ -4,7 +4,6 @@ import math
 from collections import OrderedDict, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import Any, Literal
@@ -14,6 +13,9 @@ from msgspec.structs import replace
 import pysentrack as pst
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
+from pysentrack.grounding.query import labelled_lexicon
+from pysentrack.grounding.sight import left_to_pixels
+from pysentrack.inference.ask import Answer
 from pysentrack.language import Reading
 from pysentrack.language.diagnosis import RefusedOmissionError
 from pysentrack.learning.timed.marks import verb_taught_by
@@ -46,12 +48,6 @@ _FIRST_SENTENCE = "A person walked towards another person"
 Json = dict[str, Any]
 
 
-@lru_cache(maxsize=2)
-def _with_labels(lexicon: Lexicon, labels: frozenset[str]) -> Lexicon:
-    """It is cached so that the parser can reuse its tables for the lexicon."""
-    return lexicon.with_labels(sorted(labels))
-
-
 def _facts_of(clip: Shelved) -> Json:
     facts = {"name": clip.name, "version": clip.version, "span": clip.span, "size": clip.size, "fps": clip.fps}
     return facts | {"has_film": bool(clip.film)}
@@ -66,7 +62,8 @@ class _Search:
     zone_names: set[str]
     """The zones that the sentence cannot do without."""
     hits: list[ListedHit] = field(default_factory=list)
-    answer_rests_on: list[Match] = field(default_factory=list)
+    answer: Answer | None = None
+    """Over all the clips so far."""
 
 
 class Review:
@@ -109,16 +106,18 @@ class Review:
         return list(glosses.items())
 
     def understand(self, sentence: str) -> Json:
+        """How a sentence is read, with the words that no clip can check and the phrases that only footage can."""
         if not (reading := self._reading(sentence)):
-            return {
-                "summary": "its words need the footage, and will be read with each clip",
-                "participants": [],
-                "unchecked": [],
-            }
+            summary = "its words need the footage, and will be read with each clip"
+            return {"summary": summary, "participants": [], "unchecked": [], "in_footage": []}
+        has_pixels = any(clip.has_pixels for clip in self.shelf.all())
+        seen = left_to_pixels(reading, sentence, self._base) if has_pixels else []
+        rest = reading.without(seen)
         return {
-            "summary": reading.summary,
+            "summary": rest.summary,
             "participants": [(one.noun, one.role) for one in reading.participants],
-            "unchecked": reading.unchecked,
+            "unchecked": rest.unchecked,
+            "in_footage": list(dict.fromkeys(omission.phrase for omission in seen)),
         }
 
     def begin(self, sentence: str) -> Json:
@@ -158,10 +157,8 @@ class Review:
             ]
             found = self._listed(own, shelved, matches) | {"notes": notes}
         if answer is not None:
-            earlier = own.answer_rests_on
-            own.answer_rests_on = max(earlier, matches, key=len) if answer.is_peak else earlier + matches
-            pooled = pst.Answer(own.sentence, answer.kind, own.answer_rests_on)
-            found["answer"] = {"kind": pooled.kind, "value": pooled.value, "is_sure": pooled.is_sure}
+            own.answer = answer if own.answer is None else own.answer.pooled_with(answer)
+            found["answer"] = {name: getattr(own.answer, name) for name in ("kind", "value", "is_sure", "is_peak")}
         return found
 
     def describe(self, search: int, clip: str, part: int = 0) -> Json:
@@ -268,8 +265,8 @@ class Review:
         return {"lexicon": lexicon, "zones": self._zones.points(clip), "threads": self._threads}
 
     def _vocabulary(self) -> Lexicon:
-        labels = frozenset(label for clip in self.shelf.all() for label in clip.labels)
-        return _with_labels(self._learned.latest() or self._base, labels)
+        labels = sorted({label for clip in self.shelf.all() for label in clip.labels})
+        return labelled_lexicon(self._learned.latest() or self._base, tuple(labels))
 
     def _all_zones(self) -> dict[str, list[tuple[float, float]]]:
         return {name: points for clip in self.shelf.all() for name, points in self._zones.points(clip).items()}
@@ -280,7 +277,7 @@ class Review:
             try:
                 return pst.parse(sentence, lexicon=self._vocabulary(), zones=self._all_zones())[0]
             except RefusedOmissionError:
-                if not any(clip.film for clip in self.shelf.all()):
+                if not any(clip.has_pixels for clip in self.shelf.all()):
                     raise
                 return None
 

@@ -41,6 +41,8 @@ class Shelved:
     film: Film | None
     version: str
     """Its file's version when it was read."""
+    has_pixels: bool
+    """Whether words can be checked in its footage. A video that only shares its name is shown, but not looked at."""
 
 
 class _StoppedError(Exception):
@@ -176,7 +178,8 @@ class Shelf:
             name = path.encode(errors="replace").decode()
             span = float(clip.times[0]), float(clip.times[-1])
             film = self._film_of(clip, file if len(parts) == 1 else None)
-            shelved = Shelved(name, file, source, span, clip.extent(), clip.fps, clip.labels, film, version)
+            facts = span, clip.extent(), clip.fps, clip.labels
+            shelved = Shelved(name, file, source, *facts, film, version, has_pixels=bool(clip.video))
             self._keep(shelved, clip)
             self.clips[name] = shelved
 

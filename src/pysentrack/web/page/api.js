@@ -25,6 +25,25 @@ export async function post(name, body = {}) {
   return (await request(`api/${name}`, { method: "POST", headers, body: JSON.stringify(body) })).json();
 }
 
+// Each clip stays one object while its facts change, since hits, timelines, zones and the player all hold on to it.
+export async function loadFolder() {
+  const state = await get("state"),
+    known = new Map(folder.clips.map((clip) => [clip.name, clip]));
+  const clips = state.clips.map((clip) => Object.assign(known.get(clip.name) ?? {}, clip));
+  Object.assign(folder, state, { clips });
+}
+
+// Gives a function that runs requests one after another, so that they arrive in order and the last answer is the newest.
+export function queue() {
+  let last = Promise.resolve();
+  // It is async so that its promise is not `sent`, which counts as handled, and whose failure would never be shown.
+  return async (send) => {
+    const sent = last.then(send);
+    last = sent.catch(() => {});
+    return sent;
+  };
+}
+
 export const capitalised = (text) => text.replace(/^[a-z]+(?=[ ,])/, (word) => word[0].toUpperCase() + word.slice(1));
 
 export const counted = (number, one, many = `${one}s`) => `${number.toLocaleString()} ${number === 1 ? one : many}`;
@@ -41,7 +60,13 @@ export function tell(text) {
 
 // A hit's tracks and words, which are fetched only once it is in view.
 export function detailsOf(hit) {
-  hit.fetched ??= get("hit", { search: hit.search, number: hit.number }).then((details) => (hit.details = details));
+  hit.fetched ??= get("hit", { search: hit.search, number: hit.number }).then(
+    (details) => (hit.details = details),
+    (error) => {
+      hit.fetched = null;
+      throw error;
+    },
+  );
   return hit.fetched;
 }
 

@@ -1,5 +1,5 @@
 // Joins the parts of the page, and gives the keys their meanings.
-import { address, byId, counted, folder, get, post, pressOn, request, tell } from "./api.js";
+import { address, byId, counted, folder, loadFolder, post, pressOn, request, tell } from "./api.js";
 import * as list from "./list.js";
 import * as marks from "./marks.js";
 import * as player from "./player.js";
@@ -60,8 +60,9 @@ function showMarks() {
 
 function mark(holds) {
   if (byId("right").disabled || panel !== "about-hit") return;
+  // Only a mark that is on show is taken away, and not one that has yet to be fetched.
   const isNew = marks.markOf(now.hit)?.holds !== holds;
-  marks.markHit(now.hit, holds);
+  marks.markHit(now.hit, isNew ? holds : null);
   if (isNew) list.step(1);
 }
 
@@ -122,7 +123,7 @@ function openExport() {
 
 async function poll() {
   const before = folder.clips.length;
-  Object.assign(folder, await get("state"));
+  await loadFolder();
   const { is_running: isRunning, waiting, task, share } = folder.indexing;
   byId("folder").textContent = folder.folder;
   byId("indexing").hidden = !waiting;
@@ -134,7 +135,7 @@ async function poll() {
   if (isRunning) pollTimer = setTimeout(poll, POLL_MILLISECONDS);
   if (search && (folder.clips.length > before || !isRunning)) {
     // A new clip may have the label that a refused sentence lacked.
-    if (search.isRefused) submit();
+    if (search.isRefused) startSearch(search.sentence);
     else search.goOn();
     sentence.loadWords();
   }
@@ -235,7 +236,8 @@ const CLICKS = {
 };
 for (const [id, action] of Object.entries(CLICKS)) byId(id).onclick = action;
 
-sentence.box.value ||= decodeURIComponent(location.hash.slice(1));
+// Unlike decodeURIComponent, this accepts a stray "%" in an address that was typed by hand.
+sentence.box.value ||= new URLSearchParams(`text=${location.hash.slice(1).replaceAll("&", "%26")}`).get("text");
 await poll();
 if (!search) submit();
 sentence.loadWords();

@@ -1,5 +1,5 @@
 // Marks of hits and of examples, their list, and learning from them.
-import { byId, capitalised, counted, detailsOf, get, post } from "./api.js";
+import { byId, capitalised, counted, detailsOf, get, post, queue } from "./api.js";
 import { add, clock } from "./shared/draw.js";
 
 const MOST_LISTED = 300; // The latest marks.
@@ -7,8 +7,7 @@ const MOST_LISTED = 300; // The latest marks.
 let marks = new Map(),
   onChange,
   onLearned;
-// Changes are sent one after another, so that the last answer is the newest.
-let sending = Promise.resolve();
+const enqueue = queue();
 
 export const whenChanged = (action) => (onChange = action);
 export const whenLearned = (action) => (onLearned = action);
@@ -33,20 +32,15 @@ function take(answer) {
   return answer;
 }
 
-// It is async so that its promise is not `sent`, which counts as handled, and whose failure would never be shown.
-async function inTurn(send) {
-  const sent = sending.then(send).then(take);
-  sending = sent.catch(() => {});
-  return sent;
-}
+const inTurn = (send) => enqueue(() => send().then(take));
 
 export const loadMarks = () => inTurn(() => get("marks"));
 
-// Marks a hit right or wrong, or unmarks it if it is marked so already.
+// Marks a hit right or wrong, or with null unmarks it.
 export const markHit = (hit, holds) =>
   inTurn(async () => {
     await detailsOf(hit);
-    return post("mark", { mark: { ...markFor(hit), holds: markOf(hit)?.holds === holds ? null : holds } });
+    return post("mark", { mark: { ...markFor(hit), holds } });
   });
 
 export const markExample = (example, verb) =>

@@ -23,6 +23,8 @@ export async function open(clip, time, hit = null) {
     isTimed = hit && hit.start !== null;
   const span = isTimed ? [Math.max(hit.start - MARGIN, first), Math.min(hit.end + MARGIN, last)] : clip.span;
   Object.assign(now, { clip, hit, span, time: time ?? span[0] });
+  // Until its own frames come, the last hit's picture must not stand for this one, which could be marked by it.
+  if (!reelAt(now.time).frames) clearFrame();
   [scrub.min, scrub.max] = span;
   overlay.setAttribute("viewBox", `0 0 ${clip.size.join(" ")}`);
   byId("hit-title").textContent = hit ? hit.sentence : clip.name;
@@ -76,11 +78,12 @@ function fetchReel(clip, number, key) {
       if (!now.isPlaying) tick();
     },
     (error) => {
+      reels.delete(key);
+      // A reel of another clip was only fetched ahead, and will be asked for again if it is needed.
+      if (clip !== now.clip) return;
       now.isPlaying = false;
       byId("play").textContent = "Play";
-      reels.delete(key);
-      // Otherwise the last clip's picture would stand for this one's.
-      if (clip === now.clip) clearFrame();
+      clearFrame();
       throw error;
     },
   );

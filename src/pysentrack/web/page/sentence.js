@@ -12,10 +12,14 @@ const list = byId("completions"),
 let words = [],
   offered = [],
   chosen = -1,
+  isSubmitted = false,
+  latest,
   timer;
 
+// A new zone, label or verb may change how the sentence in the box is read.
 export async function loadWords() {
   words = await get("words");
+  await showReading({ isFinished: isSubmitted });
 }
 
 // The words that go on from the end of the text, each with the whole text that it would make.
@@ -60,11 +64,14 @@ function accept(completion) {
 
 export async function showReading({ isFinished }) {
   clearTimeout(timer);
+  isSubmitted = isFinished;
   if (isFinished) offer([]);
-  const sentence = box.value;
-  const reading = sentence.trim() ? await get("understand", { sentence }).catch((error) => error) : null;
+  const sentence = box.value,
+    asked = (latest = sentence.trim() ? get("understand", { sentence }).catch((error) => error) : null);
+  const reading = await asked;
+  if (asked !== latest || sentence !== box.value) return;
   // A word that is half typed is no mistake yet.
-  if (sentence !== box.value || (reading instanceof Error && offered.length)) return;
+  if (reading instanceof Error && offered.length) return;
   line.replaceChildren();
   if (!reading) {
     add(
@@ -84,12 +91,17 @@ export async function showReading({ isFinished }) {
       chip.style.setProperty("--role", folder.colours[role]);
       line.append(" ");
     }
+    for (const phrase of reading.in_footage) {
+      add(add(line, "span", { class: "badge" }, `${phrase} `), "span", { class: "muted" }, "from the footage");
+      line.append(" ");
+    }
     for (const word of reading.unchecked)
       add(add(line, "span", { class: "badge doubt", title: "Not checked" }), "s", {}, word);
   }
 }
 
 box.oninput = () => {
+  isSubmitted = false;
   offer(completionsOf(box.value));
   clearTimeout(timer);
   timer = setTimeout(() => showReading({ isFinished: false }), PAUSE_MILLISECONDS);

@@ -86,7 +86,8 @@ export function showSummary(search) {
   tally.setAttribute("aria-busy", search.isRunning);
 
   byId("plot").replaceChildren();
-  if (search.answer?.kind === "how many" && !search.areMisses) drawPlot(byId("plot"), search);
+  // The most at once is of one moment in one clip, so there is nothing to add up.
+  if (search.answer?.kind === "how many" && !search.answer.is_peak && !search.areMisses) drawPlot(byId("plot"), search);
 
   notes.hidden = !texts.length;
   notes.open ||= !search.isRunning && !search.hits.length;

@@ -27,7 +27,7 @@ function addLane(clip) {
     const hit = lane.hits.findLast(({ start, end }) => xOf(clip, start) - REACH <= x && x <= xOf(clip, end) + REACH);
     onPick(clip, clip.span[0] + (x / LENGTH) * (clip.span[1] - clip.span[0]), hit);
   };
-  lanes.set(clip.name, lane);
+  lanes.set(clip, lane);
   return lane;
 }
 
@@ -36,8 +36,15 @@ export function showTimelines(search) {
     search.hits.filter((hit) => hit.start !== null),
     (hit) => hit.clip.name,
   );
+  const present = new Set(folder.clips);
+  for (const [clip, lane] of lanes) {
+    if (!present.has(clip)) {
+      lane.row.remove();
+      lanes.delete(clip);
+    }
+  }
   for (const clip of folder.clips) {
-    const lane = lanes.get(clip.name) ?? addLane(clip),
+    const lane = lanes.get(clip) ?? addLane(clip),
       hits = hitsOf.get(clip.name) ?? [];
     const count = search.areMisses ? 0 : hits.length,
       isFinished = search.finished.has(clip.name);
@@ -64,7 +71,7 @@ export function showTimelines(search) {
 }
 
 export function showPlayhead(clip, time) {
-  const lane = lanes.get(clip.name) ?? addLane(clip);
+  const lane = lanes.get(clip) ?? addLane(clip);
   if (lane !== current) {
     current?.row.removeAttribute("aria-current");
     (current = lane).row.setAttribute("aria-current", true);

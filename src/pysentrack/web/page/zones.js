@@ -1,5 +1,5 @@
 // Shows a clip's zones on the picture, and edits them by pointer or by keys.
-import { byId, get, post, pressOn } from "./api.js";
+import { byId, get, post, pressOn, queue } from "./api.js";
 import { now, play, unit } from "./player.js";
 import { add, drawLabel } from "./shared/draw.js";
 
@@ -23,6 +23,7 @@ let clip,
   dragged;
 // The zone being edited: its saved `name`, or null if it is new, its `points`, and the `corner` to move, or -1 for all.
 let draft = null;
+const inTurn = queue();
 
 export const whenChanged = (action) => (onChange = action);
 
@@ -31,8 +32,14 @@ export async function showZonesOf(newClip) {
   [clip, zones] = [newClip, []];
   if (draft) edit(null);
   draw();
-  const answer = await get("zones", { clip: newClip.name });
-  if (clip === newClip) take(answer);
+  await exchange(({ name }) => get("zones", { clip: name }));
+}
+
+// Makes a request about the clip on show, and takes its zones unless another is on show by then.
+async function exchange(send) {
+  const own = clip,
+    answer = await inTurn(() => send(own));
+  if (clip === own) take(answer);
 }
 
 export function openZones() {
@@ -117,8 +124,9 @@ function draw() {
 
 // Sends the draft, or with `isKept` false deletes it. A zone that is refused stays on the picture, to be mended.
 async function save(isKept) {
-  const zone = isKept ? { name: nameBox.value, points: draft.points, is_shared: sharedBox.checked } : null;
-  take(await post("change_zone", { clip: clip.name, old_name: draft.name, zone }));
+  const zone = isKept ? { name: nameBox.value, points: draft.points, is_shared: sharedBox.checked } : null,
+    oldName = draft.name;
+  await exchange(({ name }) => post("change_zone", { clip: name, old_name: oldName, zone }));
   onChange();
 }
 
