@@ -1,11 +1,12 @@
 """The figures on simulated clips must not drop. The seed is not among those that the words were tuned on."""
 
+import numpy as np
 import pytest
 
 import pysentrack as pst
 from pysentrack.experiments import generation, inference
 from pysentrack.experiments.marking import depicts
-from pysentrack.experiments.systems import EQUATION_4, EQUATION_5, EVERYDAY
+from pysentrack.experiments.systems import EQUATION_4, EQUATION_10, EVERYDAY
 from pysentrack.simulation import second_corpus
 from pysentrack.simulation.ambiguities import ambiguous_corpus
 from pysentrack.simulation.first_corpus import SENTENCES, first_corpus
@@ -17,9 +18,14 @@ def takes():
     return first_corpus(94, seed=1000)
 
 
+def test_minimal_pairs_are_tracked(takes):
+    pairs, _ = inference.minimal_pairs(EVERYDAY, takes)
+    assert pairs >= 0.95
+
+
 def test_minimal_pairs_need_joint_tracking(takes):
-    assert inference.minimal_pairs(EVERYDAY, takes) >= 0.95
-    assert inference.minimal_pairs(EQUATION_4, takes[:24]) < 0.5
+    (_, joint), (_, pipeline) = (inference.minimal_pairs(system, takes[:24]) for system in (EQUATION_10, EQUATION_4))
+    assert joint > 2 * pipeline
 
 
 def test_the_clip_chooses_the_reading():
@@ -41,10 +47,13 @@ def test_false_sentences_do_not_hold(takes):
     assert figures["F1"] >= 0.95
 
 
-def test_equation_5_changes_no_verdict_of_equation_4(takes):
-    verdicts = [[system(takes[0], sentence).holds for sentence in SENTENCES] for system in (EQUATION_4, EQUATION_5)]
-    assert verdicts[0] == verdicts[1]
-    assert any(verdicts[0])
+@pytest.mark.parametrize(
+    ("strengths", "count", "chance"),
+    [([9, 1, 1, 1], 1, 1), ([1, 9, 1, 1], 1, 0), ([1, 1, 1, 1], 1, 1 / 4), ([1, 9, 1, 1], 3, 2 / 3)],
+)
+def test_a_tie_gives_the_first_sentence_no_advantage(strengths, count, chance):
+    is_true = np.array([True, False, False, False])
+    assert generation.true_among_best(np.array(strengths), is_true, count) == pytest.approx(chance)
 
 
 def test_a_true_sentence_on_the_wrong_actors_is_marked_wrong(takes):

@@ -1,11 +1,14 @@
 """Section 5.4 of Yu et al. (2015): generates sentences for each clip, and ranks and judges those of its Table 1."""
 
 from collections.abc import Sequence
+from math import comb
 from statistics import fmean
 
 import numpy as np
-from sklearn.metrics import f1_score, roc_auc_score
+from scipy.stats import rankdata
+from sklearn.metrics import f1_score, roc_auc_score, roc_curve
 
+from pysentrack.arrays import Flags, Floats
 from pysentrack.experiments.marking import depicts, names
 from pysentrack.experiments.systems import EVERYDAY, PAPER, SYSTEMS, TABLE_6, TABLE_6_COARSE, System
 from pysentrack.experiments.table import ResultTable
@@ -24,7 +27,8 @@ TRUE, NAMED, FALSE_HELD = "descriptions that are true", "scripted events that ar
 _RANKING = {
     "clips whose best sentence is true": 0.9468,
     "clips with a true one in the best three": 1.0,
-    "accuracy": 0.8688,
+    "accuracy": None,
+    "accuracy at the best threshold": 0.8688,
     "accuracy of always answering no": 0.8688,
     "F1": None,
     "area under the ROC curve": None,
@@ -87,18 +91,29 @@ def ranking(system: System, takes: Sequence[Take]) -> dict[str, float]:
     """
     verdicts = np.array([[take.judge.verdict(*parse(sentence)) for sentence in SENTENCES] for take in takes])
     filmed = tracked(map(system.filming, takes), f"Ranking with {system.name}", len(takes))
-    confidences = np.array([[system(take, sentence).confidence for sentence in SENTENCES] for take in filmed])
-    best = np.take_along_axis(verdicts == Verdict.TRUE, np.argsort(-confidences, kind="stable"), axis=1)
-    truth, confidence = verdicts[verdicts != Verdict.UNCLEAR] == Verdict.TRUE, confidences[verdicts != Verdict.UNCLEAR]
-    held = confidence >= 0.5
+    matches = ([system(take, sentence) for sentence in SENTENCES] for take in filmed)
+    answers = np.array([[(system.strength(match), match.holds) for match in of_clip] for of_clip in matches])
+    # Only the order of the strengths matters, and scikit-learn refuses a score of -inf.
+    ranks, is_true = rankdata(answers[..., 0]).reshape(verdicts.shape), verdicts == Verdict.TRUE
+    truth, rank, held = (array[verdicts != Verdict.UNCLEAR] for array in (is_true, ranks, answers[..., 1] > 0))
+    false_rates, true_rates, _ = roc_curve(truth, rank)
     figures = (
-        *(best[:, :count].any(axis=1).mean() for count in (1, 3)),
-        *(
-            np.mean(truth == held),
-            np.mean(~truth),
-            f1_score(truth, held),
-            roc_auc_score(truth, confidence),
-            held[~truth].mean(),
-        ),
+        *(fmean(true_among_best(*of_clip, count) for of_clip in zip(ranks, is_true, strict=True)) for count in (1, 3)),
+        np.mean(truth == held),
+        np.max(true_rates * truth.mean() + (1 - false_rates) * np.mean(~truth)),
+        np.mean(~truth),
+        f1_score(truth, held),
+        roc_auc_score(truth, rank),
+        held[~truth].mean(),
     )
     return dict(zip(_RANKING, map(float, figures), strict=True))
+
+
+def true_among_best(strengths: Floats, is_true: Flags, count: int) -> float:
+    """The chance that one of the `count` strongest sentences is true, if ties are broken at random."""
+    weakest = np.sort(strengths)[-count]
+    is_above, is_tied = strengths > weakest, strengths == weakest
+    if is_true[is_above].any():
+        return 1
+    places = count - is_above.sum()
+    return 1 - comb(np.sum(is_tied & ~is_true), places) / comb(is_tied.sum(), places)

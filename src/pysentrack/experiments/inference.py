@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from pysentrack.experiments.marking import depicts
-from pysentrack.experiments.systems import EQUATION_5, EVERYDAY, PAPER, SYSTEMS, System
+from pysentrack.experiments.systems import EVERYDAY, PAPER, SYSTEMS, System
 from pysentrack.experiments.table import ResultTable
 from pysentrack.inference.parse import parse
 from pysentrack.simulation.ambiguities import ambiguous_corpus
@@ -17,20 +17,22 @@ PAIRS, READINGS = "minimal pairs with both sentences on the right participants",
 
 def inference(clips: int, seed: int) -> list[ResultTable]:
     takes = first_corpus(clips, seed)
-    # The system for the paper's Equation 5 is left out, since it picks the same tracks as that for Equation 4.
-    systems = [system for system in SYSTEMS if system != EQUATION_5]
-    pairs = [minimal_pairs(system, takes) for system in tracked(systems, "Tracking", len(systems))]
+    pairs, sentences = zip(
+        *(minimal_pairs(system, takes) for system in tracked(SYSTEMS, "Tracking", len(SYSTEMS))), strict=True
+    )
     rows = {
         PAIRS: (18 / 25, *pairs),
+        "their sentences, one by one": (None, *sentences),
         READINGS: (None, right_readings(ambiguous_corpus(clips, seed)), *[None] * (len(pairs) - 1)),
     }
-    return [ResultTable("Language inference", (PAPER, *(system.name for system in systems)), rows)]
+    return [ResultTable("Language inference", (PAPER, *(system.name for system in SYSTEMS)), rows)]
 
 
-def minimal_pairs(system: System, takes: Sequence[Take]) -> float:
-    """The share of clips scripted for a minimal pair of sentences in which both are tracked correctly."""
-    paired = [system.filming(take) for take in takes if len(take.about) == 2]
-    return fmean(all(_is_right(system, take, sentence) for sentence in take.about) for take in paired)
+def minimal_pairs(system: System, takes: Sequence[Take]) -> tuple[float, float]:
+    """Of the minimal pairs that clips were scripted for, the share tracked correctly, and that of their sentences."""
+    paired = (system.filming(take) for take in takes if len(take.about) == 2)
+    right = [[_is_right(system, take, sentence) for sentence in take.about] for take in paired]
+    return fmean(map(all, right)), fmean(map(fmean, right))
 
 
 def right_readings(takes: Sequence[Take]) -> float:
