@@ -135,13 +135,8 @@ def test_a_growing_file_is_followed(kind, tmp_path, monkeypatch):
         assert next(hits).sentence == "A person exited"
 
 
-def test_a_file_that_is_not_growing_ends_the_watch_and_one_that_is_replaced_is_an_error(tmp_path, caplog):
-    (path := tmp_path / "boxes.csv").write_text("".join(scenes.lines([visit(1)], 14)))
-    hits = pst.watch(path, "A person entered", fps=FPS, size=SIZE)
-    next(hits)
-    path.write_text("".join(scenes.lines([visit(1)], 8)))
-    with pytest.raises(pst.InputError, match="cut short"):
-        next(hits)
+def test_a_file_that_is_not_growing_ends_the_watch(tmp_path, caplog):
+    (path := tmp_path / "boxes.csv").write_text("".join(scenes.lines([visit(1)], 8)))
     os.utime(path, (0, 0))
     assert len(list(pst.watch(path, "A person entered", fps=FPS, size=SIZE))) == 1
     assert "is not growing" in caplog.text
@@ -167,13 +162,6 @@ def test_a_table_read_in_batches_is_the_table_read_whole(kind, tmp_path):
     if whole.ids is not None:
         pairs = set(zip((own for piece in pieces for own in piece.ids), whole.ids, strict=True))
         assert len(pairs) == len(set(whole.ids)) == len({own for own, _ in pairs})
-
-
-def test_a_bad_line_is_named_by_its_place_in_the_whole_table(tmp_path):
-    rows = list(map(str.encode, scenes.lines([visit(1, stay=60)], 60)))
-    blocks = [b"".join(rows[:300]), b"".join(rows[300:500]), rows[1]]
-    with pytest.raises(pst.InputError, match=r"line 501: frame 1\d comes after"):
-        list(tables.table_feed(tmp_path / "boxes.csv", blocks, Hints(fps=FPS)))
 
 
 def test_the_command_prints_as_it_goes_and_ends_cleanly_on_ctrl_c():

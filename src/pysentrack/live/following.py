@@ -1,4 +1,4 @@
-"""Reads a file or a pipe as it grows, as `tail -f` does."""
+"""Reads a file or a pipe as it grows, as `tail -F` does."""
 
 import logging
 import os
@@ -7,10 +7,10 @@ import stat
 import sys
 import time
 from collections.abc import Generator
-from contextlib import nullcontext
+from contextlib import ExitStack
+from math import inf
 from pathlib import Path
 
-from pysentrack.errors import InputError
 from pysentrack.formats.document import STANDARD_INPUT
 from pysentrack.system.files import reading
 
@@ -22,8 +22,11 @@ _MOST_BYTES = 2**22
 """The most that is read at once."""
 _TRICKLE = 2**14
 """After fewer bytes than this, the writer is given time to add more, since each read has a fixed cost to parse."""
+_COMPARED = 2**14
+"""The bytes at each end of what has been read by which a file is known to be the same."""
 
-Blocks = Generator[bytes, None, None]
+Blocks = Generator[bytes | None, None, None]
+"""A source's bytes. None marks where a file was rotated, so that what follows is the start of another."""
 
 _log = logging.getLogger(__name__)
 
@@ -45,29 +48,89 @@ def followed(path: Path, idle: float | None) -> Blocks:
     It ends when a pipe is closed, or when nothing has come for `idle` seconds. By default a file that has been seen to
     grow is followed for ever.
     """
-    with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else reading(path) as file:
-        descriptor = file.fileno()
+    with ExitStack() as stack:
+        descriptor = (sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(reading(path))).fileno()
         first = os.fstat(descriptor)
-        is_file = path != STANDARD_INPUT and stat.S_ISREG(first.st_mode)
-        changed, position, lines = time.monotonic() - max(time.time() - first.st_mtime, 0) * is_file, 0, 0
+        file = _NamedFile(path, descriptor, stack) if path != STANDARD_INPUT and stat.S_ISREG(first.st_mode) else None
+        changed, position, lines = time.monotonic() - max(time.time() - first.st_mtime, 0) * bool(file), 0, 0
+        has_grown = not file
         while True:
-            block, is_closed = _available(descriptor)
+            if file and file.starts_again():
+                has_grown = True
+                yield None
+            block, is_closed = (file.read(), False) if file else _available(descriptor)
             position, lines = position + len(block), lines + block.count(b"\n")
-            has_grown = position > first.st_size or not is_file
+            has_grown |= position > first.st_size
             changed = time.monotonic() if block and has_grown else changed
             yield block
-            if is_closed and not is_file:
+            if is_closed:
                 return
-            if not block:
-                if is_file:
-                    _require_same(path, first, position)
-                may_be_finished = not has_grown and (lines > 1 or position >= _TRICKLE)
-                if time.monotonic() - changed >= (idle if idle is not None else STILL if may_be_finished else 1e18):
-                    if idle is None:
-                        warn_of_finish(path)
-                    return
+            may_be_finished = not has_grown and (lines > 1 or position >= _TRICKLE)
+            patience = idle if idle is not None else STILL if may_be_finished else inf
+            if not block and time.monotonic() - changed >= patience:
+                if idle is None:
+                    warn_of_finish(path)
+                return
             if len(block) < _TRICKLE:
                 time.sleep(_POLL)
+
+
+class _NamedFile:
+    """Whichever file has a path, as it is added to, cut short, or moved away for a new one.
+
+    A file that is written anew with all that it had before has only grown, so nothing is read twice.
+    """
+
+    def __init__(self, path: Path, descriptor: int, closer: ExitStack) -> None:
+        self._path, self._descriptor, self._closer = path, descriptor, closer
+        self._position, self._head, self._tail = 0, b"", b""
+        """How many bytes have been read, and the first and the last of them."""
+        self._was_whole = time.monotonic()
+        """When it was last seen to have all of those."""
+        self._is_reopened = False
+
+    def read(self) -> bytes:
+        # The last bytes are read again with the new ones, in case the file has been cut since it was compared.
+        block = os.pread(self._descriptor, min(self._unread(), _MOST_BYTES) + len(self._tail), self._tail_start())
+        block = block[len(self._tail) :] if block.startswith(self._tail) else b""
+        self._position += len(block)
+        self._head += block[: _COMPARED - len(self._head)]
+        self._tail = (self._tail + block[-_COMPARED:])[-_COMPARED:]
+        return block
+
+    def starts_again(self) -> bool:
+        """Whether what has been read is gone, in which case reading goes back to the start."""
+        # The old file is read to its end first, and its writer may keep to it for as long as the new one is empty.
+        if self._is_replaced() and not self._unread():
+            self._closer.close()
+            self._descriptor, self._is_reopened = self._closer.enter_context(reading(self._path)).fileno(), True
+        head = os.pread(self._descriptor, len(self._head), 0)
+        tail = os.pread(self._descriptor, len(self._tail), self._tail_start())
+        if (head, tail) == (self._head, self._tail):
+            self._was_whole, self._is_reopened = time.monotonic(), False
+            return False
+        may_be_rewritten = self._head.startswith(head) and self._tail.startswith(tail)
+        if may_be_rewritten and time.monotonic() - self._was_whole < STILL:
+            return False
+        if self._is_reopened:
+            _log.warning("%s was replaced; the watch goes on with the new file", self._path)
+        else:
+            _log.warning("%s was cut short; the watch goes on, without anything that it had yet to read", self._path)
+        self._position, self._head, self._tail = 0, b"", b""
+        return True
+
+    def _tail_start(self) -> int:
+        return self._position - len(self._tail)
+
+    def _unread(self) -> int:
+        return max(os.fstat(self._descriptor).st_size - self._position, 0)
+
+    def _is_replaced(self) -> bool:
+        try:
+            named = self._path.stat()
+        except OSError:
+            return False
+        return named.st_size > 0 and not os.path.samestat(named, os.fstat(self._descriptor))
 
 
 def warn_of_finish(path: Path) -> None:
@@ -83,13 +146,3 @@ def _available(descriptor: int) -> tuple[bytes, bool]:
         blocks.append(block)
         size += len(block)
     return b"".join(blocks), False
-
-
-def _require_same(path: Path, opened: os.stat_result, position: int) -> None:
-    """A file that is written anew would otherwise look like one in which nothing happens."""
-    try:
-        now = path.stat()
-    except OSError:
-        return
-    if not os.path.samestat(now, opened) or now.st_size < position:
-        raise InputError(f"{path} was replaced or cut short while it was watched; only add to it, or watch it again")

@@ -59,6 +59,8 @@ class FootageFeed:
         self._detector = sized_detector(loader.detector, name, self.threads)
         self._has_key_frames = has_key_frames(loader.detector, loader.rate)
         self._camera, self._pace, self._warnings = Camera(), Pace(name), RepeatedWarnings()
+        self._next = 0, 0.0
+        """The number and the time that the first frame of another stream would get."""
 
     def of_file(self, path: Path, fps: float | None) -> Feed:
         """The detections of a finished video, at whatever speed they take."""
@@ -69,8 +71,23 @@ class FootageFeed:
             yield from self._detected(timed, lambda: fps or stated)
 
     def of_stream(self, receiver: Receiver) -> Feed:
+        """The detections of a stream. After an earlier one, as when a file is rotated, it follows a gap."""
+        if self._next[0]:
+            self._camera = Camera()
+            yield Break.GAP
         with closing(receiver.items()) as items:
-            yield from self._detected(self._paced(items, receiver), lambda: receiver.opened.fps)
+            yield from self._detected(self._paced(self._carried_on(items), receiver), lambda: receiver.opened.fps)
+
+    def _carried_on(self, items: Iterable[Frame | Break]) -> Iterator[Frame | Break]:
+        """Numbers and times a stream's frames from the end of the last stream."""
+        number, start = self._next
+        for item in items:
+            if isinstance(item, Break):
+                yield item
+            else:
+                frame = item._replace(number=number + item.number, time=round(start + item.time, 6))
+                self._next = frame.number + 1, frame.time + 1 / self.rate
+                yield frame
 
     def _paced(self, items: Iterable[Frame | Break], receiver: Receiver) -> Iterator[Frame | Break]:
         """Times the work on each frame, leaves out those that there is no time for, and marks lost footage."""

@@ -1,7 +1,7 @@
 """Tells what kind of source a watch was given, and opens it as a feed."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
@@ -13,7 +13,7 @@ from pysentrack.formats import data_frames
 from pysentrack.formats.document import PARQUET_MAGIC, STANDARD_INPUT, Document
 from pysentrack.live.addresses import Address, may_hold_password
 from pysentrack.live.feed import Feed
-from pysentrack.live.following import followed, is_finished, warn_of_finish
+from pysentrack.live.following import Blocks, followed, is_finished, warn_of_finish
 from pysentrack.live.iterables import iterable_feed
 from pysentrack.live.tables import table_feed
 from pysentrack.loading import Loader, split_name
@@ -54,7 +54,7 @@ def source_of(given: object, loader: Loader, idle: float | None) -> LiveSource:
     text = os.fspath(given)
     if not os.path.isfile(text) and (address := Address.of(text)):  # noqa: PTH113 (it never raises on a long address)
         return LiveSource(
-            lambda on_frame: _stream(address, None, loader, idle, on_frame), is_footage=True, is_camera=True
+            lambda on_frame: _stream(address, [None], loader, idle, on_frame), is_footage=True, is_camera=True
         )
     path = Path(text)
     if path != STANDARD_INPUT and not os.path.exists(split_name(path)[0]):  # noqa: PTH110
@@ -78,27 +78,45 @@ def _file(path: Path, loader: Loader, idle: float | None, on_frame: OnFrame) -> 
             warn_of_finish(path)
         return
     with closing(followed(path, idle)) as blocks:
-        head = b""
-        while len(head) < _SNIFFED and (block := next(blocks, None)) is not None:
-            head += block
+        head = _head(blocks)
         if is_video(path) or (not loader.hints.format and _is_picture_data(head)):
-            yield from _stream(Address(Document(path).name, ""), chain([head], blocks), loader, idle, on_frame)
+            yield from _stream(Address(Document(path).name, ""), _each_file(head, blocks), loader, idle, on_frame)
         else:
             yield from table_feed(path, chain([head], blocks), loader.hints)
 
 
+def _head(blocks: Blocks) -> bytes:
+    """Waits for the first few bytes of a file. There are fewer only if the watch ends first."""
+    head = b""
+    for block in blocks:
+        head = b"" if block is None else head + block
+        if len(head) >= _SNIFFED:
+            break
+    return head
+
+
+def _each_file(head: bytes, blocks: Blocks) -> Iterator[Iterable[bytes]]:
+    """The bytes of each video that has the watched name in turn, since each needs a decoder of its own."""
+    yield chain([head], iter(blocks.__next__, None))
+    while head := _head(blocks):
+        yield chain([head], iter(blocks.__next__, None))
+
+
 def _stream(
-    address: Address, blocks: Iterable[bytes] | None, loader: Loader, idle: float | None, on_frame: OnFrame
+    address: Address, files: Iterable[Iterable[bytes] | None], loader: Loader, idle: float | None, on_frame: OnFrame
 ) -> Feed:
+    """Decodes the bytes of some growing videos, one after another, or for None what the address serves."""
     # Imported here, so that detections need neither OpenCV nor the ONNX runtime in memory.
     from pysentrack.live.decoder import PIPE, Request
     from pysentrack.live.footage import FootageFeed
     from pysentrack.live.receiver import Receiver
 
     feed = FootageFeed(address.name, loader, on_frame)
-    # Each further thread of a decoder holds back one more frame.
-    request = Request(address.secret if blocks is None else PIPE, feed.rate, loader.hints.fps, min(feed.threads, 2))
-    return feed.of_stream(Receiver(address.name, request, blocks, idle))
+    for blocks in files:
+        # Each further thread of a decoder holds back one more frame.
+        source, threads = address.secret if blocks is None else PIPE, min(feed.threads, 2)
+        request = Request(source, feed.rate, loader.hints.fps, threads)
+        yield from feed.of_stream(Receiver(address.name, request, blocks, idle))
 
 
 def _is_picture_data(head: bytes) -> bool:
