@@ -10,8 +10,9 @@ find_package(pybind11 CONFIG REQUIRED)
 include(cmake/cython.cmake)
 
 add_subdirectory(cpp)
-pybind11_add_module(_core NO_EXTRAS cpp/bindings/module.cpp cpp/bindings/matcher.cpp cpp/bindings/tracklets.cpp)
-target_link_libraries(_core PRIVATE sentrack sentrack_tracklets)
+pybind11_add_module(_core NO_EXTRAS
+  cpp/bindings/learning.cpp cpp/bindings/matcher.cpp cpp/bindings/module.cpp cpp/bindings/tracklets.cpp)
+target_link_libraries(_core PRIVATE sentrack sentrack_learning sentrack_tracklets)
 install(TARGETS _core DESTINATION pysentrack)
 
 add_cython_module(_ordering)

@@ -72,6 +72,11 @@ add_library(sentrack_tracklets STATIC
 target_link_libraries(sentrack_tracklets PUBLIC sentrack)
 target_compile_options(sentrack_tracklets PRIVATE -ffp-contract=off -fno-trapping-math -fno-math-errno)
 
+# Training's passes over many lattices.
+add_library(sentrack_learning STATIC learning/examples.cpp learning/tables.cpp)
+target_link_libraries(sentrack_learning PUBLIC sentrack)
+target_compile_options(sentrack_learning PRIVATE -ffp-contract=off -fno-trapping-math -fno-math-errno)
+
 # The phrase decoder shares nothing with the lattice.
 add_library(sentrack_translation STATIC translation/decoder.cpp)
 target_compile_options(sentrack_translation PRIVATE -ffp-contract=off)

@@ -14,6 +14,7 @@
 
 namespace py = pybind11;
 
+void bind_learning(py::module_& module);
 void bind_matcher(const py::module_& module);
 void bind_tracklets(py::module_& module);
 
@@ -80,5 +81,23 @@ struct TimelineArrays {
         return {.bounds = span_of(bounds),
                 .first_steps = span_of(first_steps),
                 .tracklet_of_sample = span_of(tracklet_of_sample)};
+    }
+};
+
+// A program's code and constants, bound to one clip's columns.
+struct BoundProgram {
+    std::vector<sentrack::Instruction> code;
+    ArrayOf<float> constants;
+    ArrayOf<sentrack::Index> results;
+    std::vector<ArrayOf<float>> columns;
+    TimelineArrays timeline;
+
+    [[nodiscard]] sentrack::Program view() const {
+        sentrack::Program program{
+            .code = code, .constants = span_of(constants), .results = span_of(results), .columns = {}};
+        for (const ArrayOf<float>& column : columns) {
+            program.columns.push_back(column.data());
+        }
+        return program;
     }
 };

@@ -10,23 +10,6 @@ namespace {
 using Indices = ArrayOf<Index>;
 using Floats = ArrayOf<float>;
 
-// A program's code and constants, bound to one clip's columns.
-struct BoundProgram {
-    std::vector<Instruction> code;
-    Floats constants;
-    Indices results;
-    std::vector<Floats> columns;
-    TimelineArrays timeline;
-
-    [[nodiscard]] Program view() const {
-        Program program{.code = code, .constants = span_of(constants), .results = span_of(results), .columns = {}};
-        for (const Floats& column : columns) {
-            program.columns.push_back(column.data());
-        }
-        return program;
-    }
-};
-
 BoundProgram bound_program(const Indices& code, Floats constants, Indices results, std::vector<Floats> columns,
                            TimelineArrays timeline) {
     std::vector<Instruction> instructions;

@@ -106,6 +106,7 @@ PYBIND11_MODULE(_core, module) {
     });
     bind_matcher(module);
     bind_tracklets(module);
+    bind_learning(module);
     module.def("kernel_names", kernel_names);
     module.def("compiler", compiler);
     module.def("has_openmp", has_openmp);

@@ -1,6 +1,9 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pysentrack.arrays import Flags, Floats, Indices, Integers, Singles
 
@@ -36,6 +39,37 @@ class BoundProgram:
     ) -> None: ...
     def evaluate(self, samples: Indices, options: Options) -> Singles: ...
     def fill_along(self, tracklets: Indices, columns: Sequence[Singles], options: Options) -> None: ...
+
+class Table:
+    def __init__(self, program: BoundProgram, first: Indices, second: Indices | None) -> None: ...
+    def values(self, options: Options) -> Singles: ...
+
+class Observations:
+    def __init__(
+        self, program: BoundProgram, first: Indices, second: Indices | None, cuts: Sequence[Sequence[float]]
+    ) -> None: ...
+
+class Structure:
+    def __init__(self, automata: Sequence[object], checks: Sequence[object]) -> None: ...
+
+class Example:
+    def __init__(
+        self,
+        structure: Structure,
+        detections: Sequence[Table],
+        coherences: Sequence[Table],
+        tables: Sequence[Table],
+        observations: Sequence[Observations | None],
+    ) -> None: ...
+
+def bins_of(values: Singles, cuts: Sequence[float]) -> NDArray[np.int16]: ...
+def count_bins(
+    examples: Sequence[Example],
+    models: Sequence[object],
+    is_best_only: bool,
+    options: Options,
+    poll: Callable[[], None],
+) -> tuple[Floats, list[tuple[Any, ...]]]: ...
 
 class RunState:
     def __init__(

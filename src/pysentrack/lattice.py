@@ -285,12 +285,18 @@ def _scores(values: ArrayLike) -> NDArray[np.float64]:
     array = np.asarray(values)
     if array.dtype.kind not in "fiu":
         raise TypeError(f"found an array of {array.dtype}; give real numbers, which are logs")
-    return np.require(array, np.float64, ("C", "A"))
+    array = np.asarray(array, np.float64, order="C")
+    return array if array.flags.aligned else array.copy()
 
 
 def memory_limit() -> int:
     """The default limit on one lattice's working memory, in bytes: PYSENTRACK_MEMORY_MB if set, or else 2 GB."""
     return _settings(1, {}).memory_limit
+
+
+def engine_options(threads: int) -> _core.Options:
+    """The settings that a call with no options would use, for code that calls the engine directly."""
+    return _settings(threads, {})
 
 
 def _indices(values: Iterable[SupportsIndex]) -> list[int]:

@@ -4,7 +4,6 @@ A state is scored by its log odds against a background model, so it claims only 
 """
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 import msgspec
 import numpy as np
@@ -12,14 +11,16 @@ from scipy.special import expit
 
 from pysentrack.arrays import Floats
 from pysentrack.learning.bins import BinLayout, Bins
+from pysentrack.learning.crew import Crew
 from pysentrack.learning.examples import Example, TrainingSet
-from pysentrack.learning.lattices import ExampleLattice, ShardedLattices, placeholder, summed, weigh
+from pysentrack.learning.lattices import ShardedLattices, WordScores
+from pysentrack.learning.plans import placeholder
+from pysentrack.learning.tables import CorpusTables
 from pysentrack.lexicon import Lexicon, Meaning
 from pysentrack.lexicon.glosses import phase_names
 from pysentrack.lexicon.learned import noun_of
 from pysentrack.lexicon.learned_schema import LearnedState
 from pysentrack.predicates.automaton import NamedPattern, Repeat, Series, Timing, automaton_of
-from pysentrack.system.workers import Workers
 from pysentrack.tracklets import Noun
 from pysentrack.vocabulary import Entry
 
@@ -73,8 +74,8 @@ class BaumWelch:
     >>> hmms, log_odds = trainer.iterate(lattices, hmms)
     """
 
-    def __init__(self, corpus: TrainingSet, bins: Bins, workers: Workers) -> None:
-        self.corpus, self.bins, self.workers = corpus, bins, workers
+    def __init__(self, corpus: TrainingSet, bins: Bins, crew: Crew) -> None:
+        self.corpus, self.bins, self.crew, self.tables = corpus, bins, crew, CorpusTables(bins)
         self.layouts = {entry: bins.layout(entry) for entry in corpus.words}
         backgrounds = {layout: bins.background(layout) for layout in set(self.layouts.values())}
         # Mixing in a uniform distribution stops a bin that the clips never show from getting large log odds.
@@ -96,7 +97,7 @@ class BaumWelch:
         return self.corpus.base.with_words({entry: self._meaning(entry, hmm) for entry, hmm in hmms.items()})
 
     def sharded(self, examples: Sequence[Example], hmms: ParametersByWord) -> ShardedLattices:
-        return ShardedLattices(examples, self.lexicon(hmms), self.bins, hmms, self.workers)
+        return ShardedLattices(examples, self.lexicon(hmms), self.tables, hmms, self.crew)
 
     def iterate(self, sharded: ShardedLattices, hmms: ParametersByWord) -> tuple[dict[Entry, HmmParameters], float]:
         """Runs one EM iteration. Returns the new models, and the mean log odds of a caption under the old ones.
@@ -104,31 +105,24 @@ class BaumWelch:
         Each caption has weight 1 however long its event lasts, or less if one of its words clearly does not fit.
         """
         evidence = {entry: self.evidence(entry, hmm) for entry, hmm in hmms.items()}
-        counts = {entry: np.zeros_like(own) for entry, own in evidence.items()}
-        steps: dict[Entry, list[Floats]] = {entry: [] for entry in hmms}
-        scores = []
-        for score, uses in sharded.ask(partial(_expected, evidence)):
-            scores.append(score)
-            shares, trust = [], 1.0
-            for entry, own in uses:
-                steps[entry].append(np.maximum(own.sum(axis=1) / len(self.layouts[entry].names), 1e-9))
-                shares.append(own / steps[entry][-1][:, None])
-                fit = (shares[-1] * evidence[entry]).sum() / (_OF_A_NOUN if entry.category == "noun" else 1)
-                trust = min(trust, expit(_BENEFIT_OF_THE_DOUBT + fit))
-            for (entry, _), own in zip(uses, shares, strict=True):
-                counts[entry] += trust * own
-        updated = {
-            entry: HmmParameters(
-                hmm.timings,
-                self._estimated(entry, counts[entry]).tolist(),
-                np.median(steps[entry], axis=0).tolist(),
-                hmm.needs_rests,
-            )
-            if steps[entry]
-            else hmm
-            for entry, hmm in hmms.items()
-        }
-        return updated, float(np.mean(scores or [0]))
+        scores, counts = sharded.expected({entry: WordScores(weights) for entry, weights in evidence.items()})
+        has_path, trust, found = scores > -np.inf, np.ones(len(scores)), {}
+        for entry, word in counts.items():
+            examples, bins = word.examples[has_path[word.examples]], word.bins[has_path[word.examples]]
+            steps = np.maximum(bins.sum(axis=2) / len(self.layouts[entry].names), 1e-9)
+            shares = bins / steps[:, :, None]
+            fits = (shares * evidence[entry]).sum(axis=(1, 2)) / (_OF_A_NOUN if entry.category == "noun" else 1)
+            np.minimum.at(trust, examples, expit(_BENEFIT_OF_THE_DOUBT + fits))
+            found[entry] = examples, steps, shares
+        updated = dict(hmms)
+        for entry, (examples, steps, shares) in found.items():
+            if len(examples):
+                outputs = self._estimated(entry, (trust[examples, None, None] * shares).sum(axis=0))
+                durations = np.median(steps, axis=0)
+                updated[entry] = msgspec.structs.replace(
+                    hmms[entry], outputs=outputs.tolist(), durations=durations.tolist()
+                )
+        return updated, float(scores[has_path].mean()) if has_path.any() else 0
 
     def _estimated(self, entry: Entry, counts: Floats) -> Floats:
         layout = self.layouts[entry]
@@ -148,17 +142,6 @@ class BaumWelch:
             for name, timing in zip(names, hmm.timings, strict=True)
         )
         return Meaning(automaton_of(Series(tuple(phases))), is_known=False)
-
-
-def _expected(
-    evidence: Mapping[Entry, Floats], lattices: list[ExampleLattice], threads: int
-) -> list[tuple[float, list[tuple[Entry, Floats]]]]:
-    """The E-step. Returns each example's log odds, and the expected bin counts of each of its words."""
-    weigh(lattices, evidence)
-    return [
-        (own.log_score, [(use.entry, example_lattice.counts(use, own)) for use in example_lattice.uses])
-        for example_lattice, own in summed(lattices, threads)
-    ]
 
 
 def _blurred(counts: Floats, layout: BinLayout) -> Floats:

@@ -1,21 +1,21 @@
 """Chooses the features of each category of word, and quantises them into bins clustered from the training clips."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
+from pysentrack import _core
 from pysentrack.arrays import Floats
 from pysentrack.errors import InputError
 from pysentrack.lexicon.features import Feature, features_of, paper_definitions
 from pysentrack.lexicon.learned_schema import LABEL, Method
 from pysentrack.lexicon.library import copy_of
-from pysentrack.predicates.formula import bound
-from pysentrack.predicates.program import Slots, program_of
+from pysentrack.predicates.formula import bound, load
+from pysentrack.predicates.program import program_of
 from pysentrack.tracklets import Noun, SampleIndex
 from pysentrack.vocabulary import Entry, normalise
 
@@ -60,6 +60,9 @@ _BINS: dict[Method, dict[str, list[float] | int]] = {
 _USUAL_BINS: dict[Method, int] = {"everyday": 6, "paper": 5}
 _BINS_OF_A_SIGN = 4
 _SAMPLES, _STEPS_OF_A_CLIP = 20_000, 200
+_CLUSTERING_ROUNDS = 20
+_LABEL_NUMBER = Noun((("<label>", 1),))
+"""The name of a column that has each sample's index in `Bins.labels`."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ class BinLayout:
     names: tuple[str, ...]
     sizes: tuple[int, ...]
 
-    @property
+    @cached_property
     def slices(self) -> dict[str, slice]:
         ends = list(accumulate(self.sizes))
         return {name: slice(end - size, end) for name, size, end in zip(self.names, self.sizes, ends, strict=True)}
@@ -102,10 +105,9 @@ class Bins:
         names = list(dict.fromkeys(name for entry in entries if entry.category != "noun" for name in self._seen(entry)))
         self.definitions = paper_definitions() if method == "paper" else copy_of(names)
         self.features: Mapping[str, Feature] = features_of(tuple(self.definitions))
-        self.samples = dict(zip(names, self._sampled(names, indexes, anything), strict=True))
-        self.cuts = {
-            name: self._cuts(name, values) for name, values in self.samples.items() if np.isfinite(values).any()
-        }
+        samples = dict(zip(names, self._sampled(names, indexes, anything), strict=True))
+        self.cuts = {name: self._cuts(name, values) for name, values in samples.items() if np.isfinite(values).any()}
+        self._background_bins = {name: _core.bins_of(samples[name], cuts) for name, cuts in self.cuts.items()}
 
     def layout(self, entry: Entry) -> BinLayout:
         """Returns the layout of a word's features, leaving out any that the clips lack, such as colour."""
@@ -118,48 +120,40 @@ class Bins:
             )
         return BinLayout(names, tuple(len(self.cuts[name]) + 1 for name in names))
 
-    def background_rows(self, layout: BinLayout) -> csr_array:
-        """Returns the one-hot encoding of the background samples, of shape (samples, bins)."""
-        return self._one_hot(layout, np.array([self.samples[name] for name in layout.names]))
+    def background_rows(self, layout: BinLayout, most: int) -> Floats:
+        """Returns the one-hot encoding of evenly spaced background samples, of shape (at most `most`, bins)."""
+        samples = (self._background_bins[name] for name in layout.names)
+        spaced = (bins[:: 1 + len(bins) // most, None] for bins in samples)
+        return np.hstack(
+            [bins == np.arange(size) for bins, size in zip(spaced, layout.sizes, strict=True)], dtype=float
+        )
 
     def background(self, layout: BinLayout) -> Floats:
         if layout.names == (LABEL,):
             return np.full(layout.sizes, 1 / layout.sizes[0])
-        return layout.normalised(self.background_rows(layout).sum(axis=0) + 1)
+        # An unknown value has the bin -1, and is not counted.
+        counts = [
+            np.bincount(self._background_bins[name] + 1, minlength=size + 1)[1:]
+            for name, size in zip(layout.names, layout.sizes, strict=True)
+        ]
+        return layout.normalised(np.concatenate(counts) + 1.0)
 
-    def rows(
-        self,
-        layout: BinLayout,
-        index: SampleIndex,
-        slots: Sequence[Slots],
-        places: tuple[int, ...],
-        kept: NDArray[np.bool_],
-    ) -> csr_array:
-        """Returns a one-hot row for each (step, first box, second box) that `kept` marks.
-
-        Argument i of a feature takes its box from slots[places[i]].
-        """
+    def bound_features(self, layout: BinLayout, places: tuple[int, ...], index: SampleIndex) -> _core.BoundProgram:
+        """A program that gives a layout's features on a clip. Their argument i is the program's argument places[i]."""
         if layout.names == (LABEL,):
-            known = np.array([*(self.labels.index(normalise(label)) for label in index.clip.labels), -1])
-            columns = known[np.maximum(index.classes[index.tracklet_ids[slots[0][kept[:, :, 0]]]], -1)]
-            return _sparse(columns[None], layout)
-        program = program_of(*(bound(self.features[name].formula, places) for name in layout.names))
-        steps, *chosen = np.nonzero(kept)
-        return self._one_hot(
-            layout, program.at(index, *(table[steps, own] for table, own in zip(slots, chosen, strict=False)))
-        )
+            # A zone has no label.
+            numbers = np.array(
+                [*(self.labels.index(normalise(label)) for label in index.clip.labels), np.nan], np.float32
+            )
+            column = index.each(numbers[np.maximum(index.classes, -1)])
+            return program_of(load(_LABEL_NUMBER)).bound(index.with_columns({_LABEL_NUMBER: column}))
+        return program_of(*(bound(self.features[name].formula, places) for name in layout.names)).bound(index)
+
+    def cuts_of(self, layout: BinLayout) -> list[Sequence[float]]:
+        return [range(1, len(self.labels)) if name == LABEL else self.cuts[name] for name in layout.names]
 
     def _seen(self, entry: Entry) -> list[str]:
         return _SEEN[self.method][entry.category, len(entry.roles)].split()
-
-    def _one_hot(self, layout: BinLayout, values: NDArray[np.float32]) -> csr_array:
-        columns = [
-            np.where(
-                np.isfinite(own), place.start + np.searchsorted(np.array(self.cuts[name], np.float32), own, "right"), -1
-            )
-            for (name, place), own in zip(layout.slices.items(), values, strict=True)
-        ]
-        return _sparse(np.array(columns), layout)
 
     def _sampled(self, names: Sequence[str], indexes: Sequence[SampleIndex], anything: Noun) -> NDArray[np.float32]:
         """Evaluates the features on random pairs of objects, or on an object that is alone in its frame.
@@ -179,8 +173,6 @@ class Bins:
 
     def _cuts(self, name: str, values: NDArray[np.float32]) -> list[float]:
         """Returns a feature's bin edges. Those of a signed feature are symmetric about 0."""
-        from scipy.cluster.vq import kmeans2
-
         wanted = _BINS[self.method].get(name, _USUAL_BINS[self.method])
         if isinstance(wanted, list):
             return wanted
@@ -189,17 +181,10 @@ class Bins:
             self.method == "everyday" and len(self.features[name].phrases) == 3,
         )
         # Clustering the square roots gives finer bins to small values, which separate still from slow.
-        roots = np.sqrt(np.minimum(np.abs(values), np.quantile(np.abs(values), 0.995)))
-        with warnings.catch_warnings(action="ignore"):  # A cluster may come out empty.
-            centres, _ = kmeans2(
-                roots,
-                np.linspace(roots.min(), roots.max(), _BINS_OF_A_SIGN if is_signed else wanted),
-                20,
-                minit="matrix",
-            )
-        cuts = sorted({cut for cut in rounded(np.convolve(np.sort(centres), [0.5, 0.5], "valid") ** 2) if cut > 0}) or [
-            0.01
-        ]
+        sizes = np.sort(np.abs(values))
+        roots = np.sqrt(np.minimum(sizes, np.quantile(sizes, 0.995)))
+        borders = _cluster_borders(roots, _BINS_OF_A_SIGN if is_signed else wanted)
+        cuts = sorted({cut for cut in rounded(borders**2) if cut > 0}) or [0.01]
         return [*(-cut for cut in reversed(cuts)), 0, *cuts] if is_signed else cuts
 
 
@@ -208,8 +193,10 @@ def rounded(values: Floats) -> list[float]:
     return [float(f"{value:.4g}") for value in values]
 
 
-def _sparse(columns: NDArray[np.int64], layout: BinLayout) -> csr_array:
-    """Builds one-hot rows from bin indices of shape (features, rows), in which -1 marks an unknown value."""
-    known = columns.T >= 0
-    starts = np.append(0, np.cumsum(known.sum(axis=1)))
-    return csr_array((np.ones(starts[-1]), columns.T[known], starts), shape=(columns.shape[1], sum(layout.sizes)))
+def _cluster_borders(values: Floats, count: int) -> Floats:
+    """The borders between k-means clusters of sorted values. Each cluster is a slice, so running sums give its mean."""
+    sums, centres = np.append(0, np.cumsum(values)), np.linspace(values[0], values[-1], count)
+    for _ in range(_CLUSTERING_ROUNDS):
+        ends = np.concatenate([[0], np.searchsorted(values, (centres[:-1] + centres[1:]) / 2, "right"), [len(values)]])
+        np.divide(np.diff(sums[ends]), np.diff(ends), out=centres, where=np.diff(ends) > 0)
+    return np.asarray((centres[:-1] + centres[1:]) / 2)

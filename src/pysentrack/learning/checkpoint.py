@@ -1,7 +1,7 @@
 """Saves the result of each training stage, so that an interrupted run can resume."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import TypeVar
@@ -9,6 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from pysentrack.errors import InputError
+from pysentrack.learning.crew import Crew
 from pysentrack.learning.examples import Example
 from pysentrack.system.outputs import Kind, replacing
 
@@ -49,6 +50,13 @@ class Stages:
                 with replacing(self._path, CHECKPOINT) as scratch:
                     scratch.write_bytes(msgspec.json.encode(self._kept))
         return msgspec.json.decode(self._kept.stages[name], type=kind)
+
+    def run_together(self, works: Mapping[str, Callable[[], Result]], kind: type[Result], crew: Crew) -> list[Result]:
+        """Runs independent stages side by side, and saves them in order."""
+        names = [name for name in works if name not in self._kept.stages]
+        with crew.running([works[name] for name in names]) as results:
+            started = dict(zip(names, results, strict=True))
+            return [self.run(name, kind, started.get(name, work)) for name, work in works.items()]
 
 
 def fingerprint(examples: Iterable[Example], *settings: object) -> str:

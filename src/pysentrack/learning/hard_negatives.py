@@ -1,21 +1,18 @@
 """Turns Baum-Welch's generative models into a linear classifier for each state, by hard-negative mining."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.special import log_expit
 
-from pysentrack.arrays import Floats
+from pysentrack.arrays import Flags, Floats
 from pysentrack.learning.baum_welch import BaumWelch, HmmParameters, ParametersByWord
 from pysentrack.learning.bins import BinLayout
 from pysentrack.learning.examples import Example
-from pysentrack.learning.lattices import ExampleLattice, ShardedLattices, aligned, placeholder, weigh
-from pysentrack.learning.logistic import Case, LinearClassifier, Unit, fitted
+from pysentrack.learning.lattices import CorpusCounts, ShardedLattices, WordScores
+from pysentrack.learning.logistic import Cases, LinearClassifier, Unit, Visits, fitted
+from pysentrack.learning.plans import placeholder
 from pysentrack.lexicon import Meaning
 from pysentrack.lexicon.learned import noun_of, verb_pattern
 from pysentrack.lexicon.learned_schema import LearnedState
@@ -34,13 +31,15 @@ _MARGIN, _WIDEST_MARGIN = 3.0, 4.0
 _BACKGROUND_CASES, _OF_THE_BACKGROUND = 300, 0.3
 # An action state's minimum duration is this share of its typical duration, within these limits in steps.
 _SHARE_OF_ITS_USUAL_STEPS, _FEWEST_STEPS, _MOST_STEPS = 0.4, 2, 8
+_STEP_COST = 0.05
+"""A small log cost for each step keeps a path as short as its pattern allows."""
 
 
 class MiningResult(NamedTuple):
     classifiers: dict[Entry, LinearClassifier]
     curve: list[float]
-    errors: dict[Entry, float]
-    """The balanced error rate of each verb: the mean of its false-negative and false-positive rates."""
+    lattices: ShardedLattices
+    """Those of the sentences."""
 
 
 def least_steps(hmm: HmmParameters) -> list[int]:
@@ -63,54 +62,41 @@ class HardNegativeMiner:
     The best path of a false sentence is a hard negative. Negatives accumulate over the rounds, while the paths of true
     sentences are replaced in each round.
 
-    >>> classifiers, curve, errors = HardNegativeMiner(trainer, hmms, lattices).run(examples, rounds=3)
+    >>> aligned = alignments(trainer, hmms, lattices)
+    >>> classifiers, curve, _ = HardNegativeMiner(trainer, hmms, aligned).run(examples, rounds=3)
     """
 
-    def __init__(self, trainer: BaumWelch, hmms: ParametersByWord, taught: ShardedLattices) -> None:
-        """`taught` holds the lattices of the true examples on which Baum-Welch was trained."""
+    def __init__(self, trainer: BaumWelch, hmms: ParametersByWord, aligned: Mapping[Unit, Visits]) -> None:
+        """`aligned` has the best paths of the true examples on which Baum-Welch was trained."""
         self.trainer, self.hmms = trainer, {entry: hmm.trimmed() for entry, hmm in hmms.items()}
-        self.examples: dict[Unit, list[Floats]] = defaultdict(list)
-        self.rests: dict[Entry, list[Floats]] = defaultdict(list)
-        evidence = {entry: trainer.evidence(entry, hmm) for entry, hmm in hmms.items()}
-        for _, case in taught.ask(partial(_alignments, evidence)):
-            for (entry, state), row in case.factors:
-                if state in (tested := hmms[entry].tested()):
-                    self.examples[entry, tested.index(state)].append(row)
-                if hmms[entry].timings[state] != "during":
-                    self.rests[entry].append(row)
-        self.priors = {entry: self._prior(entry) for entry in hmms if entry.category != "noun"}
+        self.examples: dict[Unit, Floats] = {}
+        self.rests: dict[Entry, list[Floats]] = {}
+        for entry, hmm in hmms.items():
+            if entry.category != "noun":
+                rows = [aligned[entry, state].rows for state in range(len(hmm.timings))]
+                self.examples |= {(entry, place): rows[state] for place, state in enumerate(hmm.tested())}
+                self.rests[entry] = [own for own, timing in zip(rows, hmm.timings, strict=True) if timing != "during"]
+        self.priors = {entry: self._prior(entry) for entry in self.rests}
 
     def run(self, sentences: Sequence[Example], rounds: int) -> MiningResult:
         """In each round, finds the best path of every sentence, true or false, and refits the classifiers."""
         sharded, classifiers, curve = self._sharded(sentences), self.priors, []
+        holds = np.array([sentence.holds for sentence in sentences], bool)
+        labels = holds, np.ones(len(holds)), np.array([sentence.label_noise for sentence in sentences])
         cases = list(self._standing_cases())
         for _ in range(rounds):
-            mined = sharded.ask(partial(_mined, classifiers))
-            cases += [case for _, case in mined if not case.holds]
-            classifiers, quality = fitted(self.priors, [*cases, *(case for _, case in mined if case.holds)])
+            mined = Cases(_visits(_best_paths(sharded, classifiers)), *labels)
+            cases.append(mined.only(~holds))
+            classifiers, quality = fitted(self.priors, [*cases, mined.only(holds)])
             curve.append(quality)
-        classifiers = {entry: self._tightened(entry, classifier) for entry, classifier in classifiers.items()}
-        wrong: dict[tuple[Entry, bool], list[float]] = defaultdict(list)
-        for verb, case in sharded.ask(partial(_mined, classifiers)):
-            weakest = min(
-                (
-                    classifiers[entry].weights[state] @ row + classifiers[entry].biases[state]
-                    for (entry, state), row in case.factors
-                ),
-                default=0,
-            )
-            wrong[verb, case.holds].append(float((weakest > 0) != case.holds))
-        errors = {
-            entry: float(np.mean([np.mean(wrong[entry, holds] or [holds]) for holds in (True, False)]))
-            for entry in classifiers
-        }
-        return MiningResult(classifiers, curve, errors)
+        return MiningResult({entry: self._tightened(entry, one) for entry, one in classifiers.items()}, curve, sharded)
 
     def _prior(self, entry: Entry) -> LinearClassifier:
         weights = _TEMPER * self.trainer.evidence(entry, self.hmms[entry])
         for state, least in enumerate(self._weakest(entry, weights)):
-            if sound := [row for row in self.examples[entry, state] if weights[state] @ row > least - _MARGIN]:
-                weights[state] -= _strangeness(np.array(sound), self.trainer.layouts[entry])
+            rows = self.examples[entry, state]
+            if len(sound := rows[rows @ weights[state] > least - _MARGIN]):
+                weights[state] -= _strangeness(sound, self.trainer.layouts[entry])
         return LinearClassifier(weights, _MARGIN - self._weakest(entry, weights))
 
     def _weakest(self, entry: Entry, weights: Floats) -> Floats:
@@ -118,10 +104,8 @@ class HardNegativeMiner:
 
         It extrapolates from the median and the lower quartile, so that a few wrong captions do not affect it.
         """
-        evidence = (
-            [own @ row for row in self.examples[entry, state]] or [_MARGIN] for state, own in enumerate(weights)
-        )
-        return np.array([np.quantile(own, (0.25, 0.5)) @ (2, -1) for own in evidence])
+        evidence = (self.examples[entry, state] @ own for state, own in enumerate(weights))
+        return np.array([np.quantile(own, (0.25, 0.5)) @ (2, -1) if len(own) else _MARGIN for own in evidence])
 
     def _tightened(self, entry: Entry, classifier: LinearClassifier) -> LinearClassifier:
         """Caps the biases, so that a word with no close negatives still accepts only what resembles its examples."""
@@ -129,28 +113,28 @@ class HardNegativeMiner:
             biases=np.minimum(classifier.biases, _WIDEST_MARGIN - self._weakest(entry, classifier.weights))
         )
 
-    def _standing_cases(self) -> Iterator[Case]:
+    def _standing_cases(self) -> Iterator[Cases]:
         """Yields the training cases that are the same in every round.
 
         The positives are each word's aligned examples. The negatives of a verb's action are the rests before and after
         it. Those of a modifier are background samples and the examples of other words of its category.
         """
-        for (entry, state), rows in self.examples.items():
-            yield from (Case([((entry, state), row)], holds=True) for row in rows)
+        for unit, rows in self.examples.items():
+            entry, state = unit
+            yield Cases.of_state(unit, rows, holds=True)
             if entry.category == "verb":
-                is_action = self.hmms[entry].timings[state] == "during"
-                yield from (Case([((entry, state), row)], False, _OF_A_REST) for row in self.rests[entry] if is_action)
+                for rests in self.rests[entry] if self.hmms[entry].timings[state] == "during" else ():
+                    yield Cases.of_state(unit, rests, holds=False, weight=_OF_A_REST)
                 continue
             rivals = [
-                row
+                own
                 for (other, _), own in self.examples.items()
                 if other != entry and other.sense[1:] == entry.sense[1:]
-                for row in own
             ]
-            yield from (Case([((entry, 0), row)], False, min(len(rows) / len(rivals), 1)) for row in rivals)
-            background = self.trainer.bins.background_rows(self.trainer.layouts[entry])
-            some = background[:: 1 + background.shape[0] // _BACKGROUND_CASES].toarray()
-            yield from (Case([((entry, 0), row)], False, _OF_THE_BACKGROUND * len(rows) / len(some)) for row in some)
+            weight = min(len(rows) / max(sum(map(len, rivals)), 1), 1)
+            yield from (Cases.of_state(unit, own, holds=False, weight=weight) for own in rivals)
+            background = self.trainer.bins.background_rows(self.trainer.layouts[entry], _BACKGROUND_CASES)
+            yield Cases.of_state(unit, background, holds=False, weight=_OF_THE_BACKGROUND * len(rows) / len(background))
 
     def _sharded(self, sentences: Sequence[Example]) -> ShardedLattices:
         lexicon, final = self.trainer.lexicon(self.hmms), dict[Entry, Meaning | Noun]()
@@ -165,42 +149,47 @@ class HardNegativeMiner:
                     lexicon.meaning(entry), pattern=verb_pattern([placeholder(entry)] * len(states), states)
                 )
         return ShardedLattices(
-            sentences, lexicon.with_words(final), self.trainer.bins, self.priors, self.trainer.workers
+            sentences, lexicon.with_words(final), self.trainer.tables, self.priors, self.trainer.crew
         )
 
 
-def _alignments(
-    evidence: Mapping[Entry, Floats], lattices: list[ExampleLattice], threads: int
-) -> list[tuple[Entry, Case]]:
-    weigh(lattices, evidence)
-    return _cases(lattices, threads)
+def alignments(trainer: BaumWelch, hmms: ParametersByWord, lattices: ShardedLattices) -> dict[Unit, Visits]:
+    """Finds the best path of each example under Baum-Welch's models."""
+    return _visits(lattices.aligned({entry: WordScores(trainer.evidence(entry, hmm)) for entry, hmm in hmms.items()}))
 
 
-def _mined(
-    classifiers: Mapping[Entry, LinearClassifier], lattices: list[ExampleLattice], threads: int
-) -> list[tuple[Entry, Case]]:
-    for example_lattice in lattices:
-        for use in example_lattice.uses:
-            weights, biases = classifiers[use.entry]
-            # A small cost for each step keeps the path as short as the pattern allows.
-            example_lattice.set_scores(use, log_expit(use.rows @ weights.T + biases).T - 0.05)
-    return _cases(lattices, threads)
+def error_rates(mined: MiningResult, sentences: Sequence[Example]) -> dict[Entry, float]:
+    """The balanced error rate on the sentences that each word heads: the mean of the two kinds' rates."""
+    paths = _best_paths(mined.lattices, mined.classifiers)
+    weakest = np.full(len(sentences), np.inf)
+    for (entry, state), (cases, rows) in _visits(paths).items():
+        weights, biases = mined.classifiers[entry]
+        np.minimum.at(weakest, cases, rows @ weights[state] + biases[state])
+    is_accepted = (weakest > 0) & (weakest < np.inf)
+    numbers = {entry: number for number, entry in enumerate(mined.classifiers)}
+    heads = np.array([numbers.get(reading.words[reading.clauses[0].head].entry, -1) for _, reading, *_ in sentences])
+    holds = np.array([sentence.holds for sentence in sentences], bool)
+
+    def rate(is_headed: Flags, *, truth: bool) -> float:
+        verdicts = is_accepted[is_headed & (holds == truth) & (paths.scores > -np.inf)]
+        return float(np.mean(verdicts != truth) if len(verdicts) else truth)
+
+    return {entry: (rate(heads == n, truth=True) + rate(heads == n, truth=False)) / 2 for entry, n in numbers.items()}
 
 
-def _cases(lattices: list[ExampleLattice], threads: int) -> list[tuple[Entry, Case]]:
-    """Returns each example's head word, and the mean feature vector of each state on its best path."""
-    found = []
-    for example_lattice, path in aligned(lattices, threads):
-        _, reading, holds, label_noise = example_lattice.example
-        uses = (use for use in example_lattice.uses if use.entry.category != "noun")
-        factors = [
-            ((use.entry, state), _mean(rows))
-            for use in uses
-            for state, rows in enumerate(example_lattice.visited(use, path))
-            if rows.shape[0]
-        ]
-        found.append((reading.words[reading.clauses[0].head].entry, Case(factors, holds, label_noise=label_noise)))
-    return found
+def _best_paths(lattices: ShardedLattices, classifiers: Mapping[Entry, LinearClassifier]) -> CorpusCounts:
+    return lattices.aligned({entry: WordScores(*classifier, _STEP_COST) for entry, classifier in classifiers.items()})
+
+
+def _visits(paths: CorpusCounts) -> dict[Unit, Visits]:
+    visits = {}
+    for entry, word in paths.words.items():
+        for state, steps in enumerate(word.steps.T if entry.category != "noun" else ()):
+            uses = np.flatnonzero(steps)
+            rows = word.bins[uses, state]
+            rows /= steps[uses, None]
+            visits[entry, state] = Visits(word.examples[uses], rows)
+    return visits
 
 
 def _strangeness(examples: Floats, layout: BinLayout) -> Floats:
@@ -214,7 +203,3 @@ def _strangeness(examples: Floats, layout: BinLayout) -> Floats:
         np.abs(own[:, None] - own[used[own]]).min(axis=1, initial=len(own)) * used[own].any() for own in places
     ]
     return np.asarray(np.take(_STRANGENESS, np.concatenate(distances), mode="clip"), float)
-
-
-def _mean(rows: csr_array) -> Floats:
-    return np.asarray(np.bincount(rows.indices, minlength=rows.shape[1]) / rows.shape[0])

@@ -12,16 +12,17 @@ import msgspec
 import numpy as np
 
 from pysentrack.arrays import Floats
-from pysentrack.grounding.dense.lattices import best_paths, lattice_for
-from pysentrack.grounding.dense.paper_plan import plan_paper
-from pysentrack.lattice import forward_backward_batch
+from pysentrack.grounding.dense.lattices import sentence_fit
 from pysentrack.learning.bins import Bins, rounded
 from pysentrack.learning.checkpoint import Stages
 from pysentrack.learning.cooccurrence import label_chances
+from pysentrack.learning.crew import Crew
 from pysentrack.learning.examples import Example, TrainingSet
 from pysentrack.learning.export import record
-from pysentrack.learning.lattices import ExampleLattice, ShardedLattices, placeholder, summed, weigh
+from pysentrack.learning.lattices import ShardedLattices, WordScores
 from pysentrack.learning.negatives import one_word_away
+from pysentrack.learning.plans import placeholder
+from pysentrack.learning.tables import CorpusTables
 from pysentrack.lexicon import Lexicon, Meaning
 from pysentrack.lexicon.learned import extended
 from pysentrack.lexicon.learned_schema import Calibration, Learned, LearnedState, Model
@@ -54,11 +55,16 @@ class Iteration(msgspec.Struct):
 
 class PaperTrainer:
     def __init__(self, corpus: TrainingSet, workers: Workers) -> None:
-        self.corpus, self.threads, self.entries = corpus, workers.threads, list(corpus.words)
+        self.corpus, self.crew, self.entries = corpus, Crew(workers), list(corpus.words)
         clips = dict.fromkeys(example.clip for example in corpus.examples)
-        self.bins = Bins("paper", list(map(corpus.base.index_of, clips)), ANY_BOX, self.entries)
+        self.bins = Bins(
+            "paper", [corpus.base.index_of(clip, workers.threads) for clip in clips], ANY_BOX, self.entries
+        )
         meanings = {entry: ANY_BOX if entry.category == "noun" else self._unknown(entry) for entry in self.entries}
-        self.sharded = ShardedLattices(corpus.true, corpus.base.with_words(meanings), self.bins, corpus.words, workers)
+        self.tables = CorpusTables(self.bins)
+        self.sharded = ShardedLattices(
+            corpus.true, corpus.base.with_words(meanings), self.tables, corpus.words, self.crew
+        )
 
     def learn(self, seed: int, stages: Stages) -> Learned:
         random, curve = np.random.default_rng(seed), []
@@ -93,16 +99,21 @@ class PaperTrainer:
             entry: tuple(map(np.array, msgspec.structs.astuple(own)))
             for entry, own in zip(self.entries, models, strict=True)
         }
-        counts = {entry: [np.zeros_like(table) for table in own] for entry, own in now.items()}
         with np.errstate(divide="ignore"):
-            logs = {entry: [np.log(table) for table in own] for entry, own in now.items()}
-        likelihood = 0.0
-        for score, uses in self.sharded.ask(partial(_expected, logs)):
-            likelihood += score
-            for entry, found in uses:
-                for total, own in zip(counts[entry], found, strict=True):
-                    total += own
-        return Iteration([self._estimated(entry, counts[entry], now[entry]) for entry in self.entries], likelihood)
+            logs = {
+                entry: WordScores(np.log(outputs), initial=np.log(initial), transitions=np.log(transitions))
+                for entry, (initial, transitions, outputs) in now.items()
+            }
+        scores, counts = self.sharded.expected(logs)
+        estimates = [
+            self._estimated(
+                entry, [table.sum(axis=0) for table in (word.initial, word.transitions, word.bins)], now[entry]
+            )
+            for entry, word in counts.items()
+        ]
+        # An example's likelihood is Equation 13 over Equation 15.
+        has_path = scores > -np.inf
+        return Iteration(estimates, float((scores[has_path] - self.sharded.tracks_alone()[has_path]).sum()))
 
     def recorded(self, models: Mapping[Entry, Markov], curve: Sequence[float] = ()) -> Learned:
         def model(entry: Entry, own: Markov) -> Model:
@@ -120,18 +131,34 @@ class PaperTrainer:
 
     def calibrated(self, learned: Learned, examples: Sequence[Example]) -> Learned:
         """Adds a calibration whose threshold has the best F1 on the training set, as in the paper's section 5.5."""
-        from sklearn.metrics import precision_recall_curve
-
-        lexicon = extended(self.corpus.base, learned)
-        fits = np.array([fit_of(example, lexicon, self.threads) for example in examples])
+        fits = self._fits(examples, extended(self.corpus.base, learned))
         truth, fits = np.array([example.holds for example in examples])[np.isfinite(fits)], fits[np.isfinite(fits)]
         if not truth.any():
             return learned
-        precision, recall, thresholds = precision_recall_curve(truth, fits)
-        best = np.argmax(precision[:-1] * recall[:-1] / np.maximum(precision[:-1] + recall[:-1], 1e-9))
+        thresholds, ranks = np.unique(fits, return_inverse=True)
+        accepted, right = (np.bincount(ranks, weights)[::-1].cumsum()[::-1] for weights in (None, truth))
+        best = np.argmax(right / (accepted + truth.sum()))
         threshold = (thresholds[best] + (thresholds[best - 1] if best else thresholds[0] - 1)) / 2
         return msgspec.structs.replace(
             learned, calibration=Calibration(float(threshold), max(float(fits[truth].std()) / 2, 0.01))
+        )
+
+    def _fits(self, examples: Sequence[Example], lexicon: Lexicon) -> Floats:
+        """Returns the log of section 5.5's score for each example, or -inf if it has no path."""
+        senses = {entry.sense: entry for entry in lexicon.entries}
+
+        def reworded(example: Example) -> Example:
+            words = tuple(replace(word, entry=senses[word.entry.sense]) for word in example.reading.words)
+            return example._replace(reading=replace(example.reading, words=words))
+
+        examples = list(map(reworded, examples))
+        sharded = ShardedLattices(examples, lexicon, self.tables, (), self.crew)
+        found = zip(examples, sharded.expected({}).scores.tolist(), sharded.tracks_alone().tolist(), strict=True)
+        return np.array(
+            [
+                sentence_fit(joint - alone, reading, lexicon, lexicon.index_of(clip)) if joint > -np.inf else joint
+                for (clip, reading, *_), joint, alone in found
+            ]
         )
 
     def _unknown(self, entry: Entry) -> Meaning:
@@ -142,38 +169,3 @@ class PaperTrainer:
             shares = [table / table.sum(axis=-1, keepdims=True) for table in counts[:2]]
             shares.append(self.bins.layout(entry).normalised(counts[2]))
         return Markov(*(np.where(np.isnan(new), old, new).tolist() for new, old in zip(shares, before, strict=True)))
-
-
-def _expected(
-    logs: Mapping[Entry, Sequence[Floats]], lattices: list[ExampleLattice], threads: int
-) -> list[tuple[float, list[tuple[Entry, tuple[Floats, ...]]]]]:
-    """The E-step. Returns each example's log of Equation 13 over Equation 15, and its words' expected counts."""
-    weigh(lattices, {entry: outputs for entry, (*_, outputs) in logs.items()})
-    for example_lattice in lattices:
-        for use in example_lattice.uses:
-            example_lattice.set_odds(use, *logs[use.entry][:2])
-    found = []
-    for example_lattice, own in summed(lattices, threads):
-        (alone,) = forward_backward_batch([example_lattice.sentence.tracks_alone()], 1)
-        counts: list[tuple[Entry, tuple[Floats, ...]]] = [
-            (
-                use.entry,
-                (
-                    own.states[example_lattice.axis(use)][0],
-                    own.transitions[example_lattice.axis(use)],
-                    example_lattice.counts(use, own),
-                ),
-            )
-            for use in example_lattice.uses
-        ]
-        found.append((own.log_score - alone.log_score, counts))
-    return found
-
-
-def fit_of(example: Example, lexicon: Lexicon, threads: int) -> float:
-    """Returns the log of section 5.5's score for an example, or -inf if it has no path."""
-    senses = {entry.sense: entry for entry in lexicon.entries}
-    words = tuple(replace(word, entry=senses[word.entry.sense]) for word in example.reading.words)
-    plan = plan_paper(replace(example.reading, words=words), lexicon)
-    (found,) = best_paths([lattice_for(plan, lexicon.index_of(example.clip))], threads)
-    return -np.inf if found is None or found.fit is None else found.fit

@@ -18,9 +18,10 @@ from pysentrack.learning.bins import Bins, rounded
 from pysentrack.learning.checkpoint import Stages
 from pysentrack.learning.clauses import by_clause
 from pysentrack.learning.cooccurrence import label_chances, warn_of_ties
+from pysentrack.learning.crew import Crew
 from pysentrack.learning.examples import Example, TrainingSet
 from pysentrack.learning.export import record
-from pysentrack.learning.hard_negatives import HardNegativeMiner, least_steps
+from pysentrack.learning.hard_negatives import HardNegativeMiner, alignments, error_rates, least_steps
 from pysentrack.learning.lattices import ShardedLattices
 from pysentrack.learning.logistic import LinearClassifier
 from pysentrack.learning.negatives import against_verbs, bare
@@ -61,21 +62,21 @@ class EverydayTrainer:
     def __init__(self, corpus: TrainingSet, workers: Workers) -> None:
         corpus = by_clause(corpus)
         self.corpus, self.entries = corpus, list(corpus.words)
-        indexes = [index_of(clip, corpus.base.zones) for clip in dict.fromkeys(clip for clip, *_ in corpus.examples)]
+        clips = dict.fromkeys(example.clip for example in corpus.examples)
+        indexes = [index_of(clip, corpus.base.zones, workers.threads) for clip in clips]
         self.bins = Bins("everyday", indexes, ANYTHING, self.entries)
-        self.trainer, self.nouns = BaumWelch(corpus, self.bins, workers), label_chances(corpus, self.bins.labels)
+        self.trainer, self.nouns = BaumWelch(corpus, self.bins, Crew(workers)), label_chances(corpus, self.bins.labels)
         warn_of_ties(self.nouns, self.bins.labels)
 
     def learn(self, seed: int, stages: Stages) -> Learned:
         simple = list(dict.fromkeys(map(bare, self.corpus.true)))
         contrasts = [*simple, *against_verbs(self.corpus, _CHANGES, np.random.default_rng(seed))]
         shapes = list(SHAPES) if any(entry.category == "verb" for entry in self.entries) else list(SHAPES)[:1]
-        runs = {
-            shape: stages.run(
-                f"Trying verbs as {shape}", Restart, partial(self._restart, shape, seed, simple, contrasts)
-            )
-            for shape in shapes
+        # The slowest shape starts first, so that the threads finish together.
+        restarts = {
+            f"Trying verbs as {shape}": partial(self._restart, shape, seed, simple, contrasts) for shape in shapes[::-1]
         }
+        runs = dict(zip(shapes, stages.run_together(restarts, Restart, self.trainer.crew)[::-1], strict=True))
         start = {entry: self._best(index, list(runs.values())) for index, entry in enumerate(self.entries)}
         final = stages.run("Baum-Welch", Restart, lambda: self._trained(self.corpus.true, start)[0])
         curves = {
@@ -94,13 +95,13 @@ class EverydayTrainer:
             for entry in self.entries
         }
         run, sharded = self._trained(simple, start)
-        errors = []
+        aligned, errors = alignments(self.trainer, dict(zip(self.entries, run.hmms, strict=True)), sharded), []
         for needs_rests in (True, False)[: len(SHAPES[shape])]:
             hmms = {
                 entry: msgspec.structs.replace(own, needs_rests=needs_rests)
                 for entry, own in zip(self.entries, run.hmms, strict=True)
             }
-            errors.append(HardNegativeMiner(self.trainer, hmms, sharded).run(contrasts, 1).errors)
+            errors.append(error_rates(HardNegativeMiner(self.trainer, hmms, aligned).run(contrasts, 1), contrasts))
         return Restart(run.hmms, run.curve, [[own.get(entry, 0) for own in errors] for entry in self.entries])
 
     def _start(self, entry: Entry, shape: str, random: np.random.Generator) -> HmmParameters:
@@ -173,9 +174,8 @@ class EverydayTrainer:
 
     def _finished(self, run: Restart, sentences: Sequence[Example], curves: dict[str, list[float]]) -> Learned:
         hmms = dict(zip(self.entries, run.hmms, strict=True))
-        mined = HardNegativeMiner(self.trainer, hmms, self.trainer.sharded(self.corpus.true, hmms)).run(
-            sentences, _ROUNDS
-        )
+        aligned = alignments(self.trainer, hmms, self.trainer.sharded(self.corpus.true, hmms))
+        mined = HardNegativeMiner(self.trainer, hmms, aligned).run(sentences, _ROUNDS)
         models = [self._model(entry, hmm.trimmed(), mined.classifiers.get(entry)) for entry, hmm in hmms.items()]
         every = {**curves, "Contrast": mined.curve}
         return record(self.corpus, self.bins, models, {name: rounded(np.array(own)) for name, own in every.items()})

@@ -63,12 +63,7 @@ class Program:
 
         The result has shape (steps, formulas, slots of `first`, slots of `second`). Unused slots give -inf.
         """
-        second = np.full((len(first), 1), -1, np.int32) if second is None else second
-        is_used = [(slots >= 0) | (np.arange(slots.shape[1]) == 0) for slots in (first, second)]
-        steps, rows, columns = np.nonzero(is_used[0][:, :, None] & is_used[1][:, None])
-        values = np.full((len(first), len(self._results), first.shape[1], second.shape[1]), -np.inf, np.float32)
-        values[steps, :, rows, columns] = self.at(index, first[steps, rows], second[steps, columns]).T
-        return values
+        return _core.Table(self.bound(index), first, second).values(index.options)
 
     def _emit(self, formula: Formula) -> int:
         if formula in self._line_of:

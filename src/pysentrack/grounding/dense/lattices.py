@@ -10,8 +10,10 @@ import numpy as np
 from pysentrack.arrays import Array, Floats, Indices, Integers, Singles
 from pysentrack.errors import InputError
 from pysentrack.grounding.dense.plan import DETECTION, Plan
+from pysentrack.language import Reading
 from pysentrack.lattice import Lattice, Path, Term, Tracker, forward_backward_batch, memory_limit, viterbi_batch
-from pysentrack.predicates.program import Program, Slots, truth
+from pysentrack.lexicon import Lexicon
+from pysentrack.predicates.program import Program, Slots
 from pysentrack.tracklets import SampleIndex
 
 _ALWAYS_ROOM = 10**8
@@ -43,7 +45,7 @@ class SentenceLattice:
 
     def __init__(self, plan: Plan, index: SampleIndex, slots: Sequence[Slots], memo: Memo | None = None) -> None:
         self.plan, self.index, self.slots = plan, index, slots
-        _require_room(plan, index, slots)
+        require_room(plan, index, slots)
 
         def kept(work: Callable[..., Any], program: Program, *arrays: Array) -> Any:  # noqa: ANN401
             if memo is None:
@@ -51,15 +53,16 @@ class SentenceLattice:
             key = program, *((array.shape, array.tobytes()) for array in arrays)
             return memo[key] if key in memo else memo.setdefault(key, work(program, *arrays))
 
-        def weighed(program: Program, weights: Floats, *boxes: Slots) -> tuple[Singles, Floats]:
-            margins = program.table(index, *boxes)
-            return margins, _log_scores(margins, weights)
+        def weighed(program: Program, *boxes: Slots) -> tuple[Singles, Floats]:
+            values = program.table(index, *boxes)
+            rows = values.shape[1] // 2
+            return values[:, :rows].copy(), values[:, rows:].astype(float)
 
         def edges(program: Program, boxes: Slots) -> Floats:
             return program.table(index, boxes[:-1], boxes[1:])[:, 0].astype(float)
 
         tables = [
-            kept(weighed, table.program, table.weights, *(slots[participant] for participant in table.participants))
+            kept(weighed, table.program, *(slots[participant] for participant in table.participants))
             for table in plan.tables
         ]
         self._margins: list[Singles] = [margins for margins, _ in tables]
@@ -71,7 +74,6 @@ class SentenceLattice:
         ]
 
     def lattice(self) -> Lattice:
-        """Builds the lattice. It shares its tables with `scores`, so changing them changes the lattice."""
         plan, steps = self.plan, len(self.index.times)
         # A word's own output is 0: its checks are terms, in which states can share a row.
         words, terms = [axis._replace(output=np.zeros((steps, np.size(axis.initial)))) for axis in plan.axes], []
@@ -79,10 +81,6 @@ class SentenceLattice:
             arguments, table = plan.tables[check.table].participants, self.scores[check.table]
             terms.append(Term(arguments, (check.axis,), table if len(arguments) == 2 else table[..., 0], (check.rows,)))
         return Lattice(self._trackers, words, terms)
-
-    def tracks_alone(self) -> Lattice:
-        """Equation 15: every collection of tracks that are never absent, with no words."""
-        return Lattice([Tracker(np.asarray(own)[:, 1:], np.asarray(edges)[:, 1:, 1:]) for own, edges in self._trackers])
 
     def read(self, path: Path) -> BestPath | None:
         if path.score == -np.inf:
@@ -100,9 +98,8 @@ class SentenceLattice:
         plan = self.plan
         if not plan.lexicon.calibration:
             return None
-        joint, tracks_alone = forward_backward_batch([self.lattice(), self.tracks_alone()], 1)
-        prior = sum(plan.lexicon.prior(word.entry) for word in plan.reading.words)
-        return (joint.log_score - tracks_alone.log_score) / len(self.index.times) + prior
+        joint, tracks_alone = forward_backward_batch([self.lattice(), never_absent(self._trackers)], 1)
+        return sentence_fit(joint.log_score - tracks_alone.log_score, plan.reading, plan.lexicon, self.index)
 
 
 def lattice_for(plan: Plan, index: SampleIndex, memo: Memo | None = None) -> SentenceLattice | None:
@@ -117,29 +114,23 @@ def best_paths(lattices: Sequence[SentenceLattice | None], threads: int) -> list
     return [sentence.read(next(paths)) if sentence else None for sentence in lattices]
 
 
-def _log_scores(margins: Singles, weights: Floats) -> Floats:
-    """Applies a row of `Weights` to each row of a table."""
-    scores = margins.astype(np.float64)
-    for row, (base, reward, penalty) in enumerate(weights.tolist()):
-        if not math.isnan(base):
-            values, is_true = margins[:, row], margins[:, row] > 0
-            logs = np.log(truth(values)) if reward or penalty < math.inf else np.zeros(1)
-            false = (
-                np.where(values < -1, -np.inf, base + penalty * (logs + math.log(2) - 0.1))
-                if penalty < math.inf
-                else -np.inf
-            )
-            scores[:, row] = np.where(is_true, base + reward * logs, false)
-    return scores
+def never_absent(trackers: Sequence[Tracker]) -> Lattice:
+    """Equation 15: every collection of tracks that are never absent, with no words."""
+    return Lattice([Tracker(np.asarray(own)[:, 1:], np.asarray(edges)[:, 1:, 1:]) for own, edges in trackers])
 
 
-def _require_room(plan: Plan, index: SampleIndex, slots: Sequence[Slots]) -> None:
+def sentence_fit(log_likelihood: float, reading: Reading, lexicon: Lexicon, index: SampleIndex) -> float:
+    """The log of a sentence's score in section 5.5: its likelihood for each frame, with the sentence-length prior."""
+    return log_likelihood / len(index.times) + sum(lexicon.prior(word.entry) for word in reading.words)
+
+
+def require_room(plan: Plan, index: SampleIndex, slots: Sequence[Slots]) -> None:
     """Raises an error if the score tables would not fit in memory.
 
-    They are built before the engine can check the lattice's size, and hold each score in single and double precision.
+    They are built before the engine can check the lattice's size, and hold each margin and score.
     """
     counts = [table.shape[1] for table in slots]
-    cells = sum(len(table.weights) * math.prod(counts[one] for one in table.participants) for table in plan.tables)
+    cells = sum(len(table.scores) * math.prod(counts[one] for one in table.participants) for table in plan.tables)
     needed = 12 * len(slots[0]) * (cells + sum(count**2 for count in counts))
     if needed > _ALWAYS_ROOM and needed > 2 * memory_limit():
         raise InputError(

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from math import inf, nan
+from functools import cached_property, lru_cache
+from math import inf, isnan, log, nan
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pysentrack.arrays import Flags, Floats
+from pysentrack.arrays import Flags
 from pysentrack.grounding.query import nouns_of
 from pysentrack.language import Reading
 from pysentrack.lattice import Word
@@ -50,8 +51,14 @@ class ScoreTable:
     """Every condition on one participant, or on one pair."""
 
     participants: tuple[int, ...]
-    program: Program
-    weights: Floats
+    margins: tuple[Formula, ...]
+    scores: tuple[Formula, ...]
+    """For each margin, its log score."""
+
+    @cached_property
+    def program(self) -> Program:
+        """Gives the margins, and then the scores."""
+        return program_of(*self.margins, *self.scores)
 
 
 @dataclass(frozen=True)
@@ -146,9 +153,32 @@ class Builder:
         onward = apply("if", is_held, self.lexicon.coherence, constant(-inf))
         coherence = apply("if", apply("min", present(0), present(1)), onward, constant(0))
         tables = (
-            ScoreTable(participants, program_of(*(key[0] for key in rows)), np.array([key[1] for key in rows], float))
+            ScoreTable(participants, tuple(key[0] for key in rows), tuple(_log_score(*key[:2]) for key in rows))
             for participants, rows in self._rows.items()
         )
         nouns = tuple(noun for _, (_, noun) in sorted(nouns_of(self.reading, self.lexicon).items()))
         parts = tuple(self.axes), tuple(tables), program_of(coherence), tuple(self.checks), self.actions
         return Plan(self.reading, self.lexicon, nouns, *parts)
+
+
+@lru_cache(maxsize=4096)
+def _log_score(margin: Formula, weights: Weights) -> Formula:
+    base, reward, penalty = weights
+    if isnan(base):
+        return margin
+    confidence = apply("log", apply("truth", apply("min", margin, constant(1))))
+
+    def linear(offset: float, slope: float) -> Formula:
+        return (
+            apply("add", constant(offset), apply("multiply", constant(slope), confidence))
+            if slope
+            else constant(offset)
+        )
+
+    false = constant(-inf)
+    if penalty < inf:
+        # An unknown margin is NaN, and stays forbidden.
+        false = apply(
+            "if", apply("at most", constant(-1), margin), linear(base + penalty * (log(2) - 0.1), penalty), false
+        )
+    return apply("if", margin, linear(base, reward), false)
