@@ -9,8 +9,8 @@ namespace {
 
 using Indices = ArrayOf<Index>;
 using Scores = ArrayOf<double>;
-using GivenCheck = std::tuple<std::vector<std::int64_t>, std::int64_t, std::vector<std::int64_t>,
-                              std::vector<std::size_t>, std::int64_t>;
+using GivenCheck =
+    std::tuple<std::vector<std::int64_t>, std::int64_t, std::vector<std::int64_t>, std::vector<std::size_t>>;
 using GivenModel = std::tuple<Scores, Scores, double, Scores, Scores>;
 
 // Makes a Table or Observations, which keeps the program and the slots alive.
@@ -55,9 +55,9 @@ std::shared_ptr<Structure> structure_of(const std::vector<std::tuple<Scores, Sco
         structure->automata.push_back(
             {.initial = copied(initial), .transition = copied(transition), .final = copied(final)});
     }
-    for (const auto& [participants, automaton, rows, results, model] : checks) {
+    for (const auto& [participants, automaton, rows, results] : checks) {
         structure->checks.push_back(
-            {.participants = participants, .automaton = automaton, .rows = rows, .results = results, .model = model});
+            {.participants = participants, .automaton = automaton, .rows = rows, .results = results});
     }
     return structure;
 }
@@ -108,8 +108,8 @@ void bind_learning(py::module_& module) {
         .def(py::init(&viewing<Observations, std::vector<std::vector<float>>>));
     py::class_<Structure, std::shared_ptr<Structure>>(module, "Structure").def(py::init(&structure_of));
     py::class_<Example>(module, "Example")
-        .def(
-            py::init<std::shared_ptr<Structure>, Tables, Tables, Tables, std::vector<std::shared_ptr<Observations>>>());
+        .def(py::init<std::shared_ptr<Structure>, Tables, Tables, Tables, std::vector<std::int64_t>,
+                      std::vector<std::shared_ptr<Observations>>>());
     module.def("bins_of", bins_of);
     module.def("count_bins", counted);
 }

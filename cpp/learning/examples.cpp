@@ -42,7 +42,7 @@ struct Scorer : WordModel {
 
 // One check whose word is being learned, and the place of its results among the uses of its model.
 struct Use {
-    std::size_t check, place;
+    std::size_t check, model, place;
 };
 
 // One example's lattice under the current models.
@@ -75,8 +75,8 @@ public:
         const Posteriors posteriors = forward_backward(lattice_, options_);
         for (const Use& use : uses) {
             const Check& check = example_.structure->checks[use.check];
-            const Scorer& scorer = scorers_[check.model];
-            const WordCounts& out = counts[check.model];
+            const Scorer& scorer = scorers_[use.model];
+            const WordCounts& out = counts[use.model];
             const std::vector<std::size_t>& cells = example_.observations[use.check]->rows(options_).cells;
             const std::size_t pairs = example_.tables[use.check]->choices().pairs();
             for_each_choice(use.check, [&](std::size_t choice, std::span<const std::uint32_t> observed) {
@@ -97,7 +97,7 @@ public:
         const Path path = viterbi(lattice_, options_);
         for (const Use& use : path.score > kForbidden ? uses : std::span<const Use>()) {
             const Check& check = example_.structure->checks[use.check];
-            const Scorer& scorer = scorers_[check.model];
+            const Scorer& scorer = scorers_[use.model];
             const std::vector<std::size_t>& cells = example_.observations[use.check]->rows(options_).cells;
             std::vector<std::size_t> chosen(steps_);
             for (std::size_t step = 0; step < steps_; ++step) {
@@ -115,7 +115,7 @@ public:
                 const std::int64_t row = check.rows[path.states[check.automaton * steps_ + step]];
                 if (chosen[step] == cells[choice] && row >= 0 && std::cmp_less(row, scorer.states)) {
                     add(observed, 1, scorer, use.place * scorer.states + static_cast<std::size_t>(row),
-                        counts[check.model]);
+                        counts[use.model]);
                 }
             });
         }
@@ -174,14 +174,14 @@ private:
                                   .words = {check.automaton},
                                   .output = {.data = scores.data(), .shape = std::move(shape)},
                                   .rows = {check.rows}});
-        if (check.model >= 0) {
+        if (example_.models[number] >= 0) {
             apply_model(number, scores);
         }
     }
 
     void apply_model(std::size_t number, std::vector<double>& scores) {
         const Check& check = example_.structure->checks[number];
-        const Scorer& scorer = scorers_[check.model];
+        const Scorer& scorer = scorers_[example_.models[number]];
         const std::vector<std::size_t>& cells = example_.observations[number]->rows(options_).cells;
         const std::size_t pairs = example_.tables[number]->choices().pairs();
         for_each_choice(number, [&](std::size_t choice, std::span<const std::uint32_t> observed) {
@@ -214,10 +214,11 @@ std::vector<std::vector<Use>> uses_of(std::span<const Example* const> examples, 
     for (std::size_t number = 0; number < examples.size(); ++number) {
         const auto& [automata, checks] = *examples[number]->structure;
         for (std::size_t check = 0; check < checks.size(); ++check) {
-            if (checks[check].model < 0) {
+            if (examples[number]->models[check] < 0) {
                 continue;
             }
-            const WordModel& model = models[checks[check].model];
+            const auto word = static_cast<std::size_t>(examples[number]->models[check]);
+            const WordModel& model = models[word];
             const AutomatonScores& automaton = automata[checks[check].automaton];
             const bool fits_automaton =
                 model.initial.empty() || (model.initial.size() == automaton.initial.size() &&
@@ -226,7 +227,7 @@ std::vector<std::vector<Use>> uses_of(std::span<const Example* const> examples, 
                 model.bins != examples[number]->observations[check]->bins()) {
                 throw std::invalid_argument("a word's model does not have the states and bins of its lattices");
             }
-            uses[number].push_back({.check = check, .place = places[checks[check].model]++});
+            uses[number].push_back({.check = check, .model = word, .place = places[word]++});
         }
     }
     return uses;
@@ -245,9 +246,9 @@ void clear(const WordCounts& out, const WordModel& model, std::size_t place) {
 std::vector<std::size_t> count_uses(std::span<const Example* const> examples, std::size_t models) {
     std::vector<std::size_t> uses(models);
     for (const Example* example : examples) {
-        for (const Check& check : example->structure->checks) {
-            if (check.model >= 0) {
-                ++uses.at(check.model);
+        for (const std::int64_t model : example->models) {
+            if (model >= 0) {
+                ++uses.at(model);
             }
         }
     }
@@ -273,9 +274,8 @@ std::vector<double> count_bins(std::span<const Example* const> examples, std::sp
             inner.interrupted = [&] { return is_stopped.load(); };
         }
         for (const Use& use : uses[number]) {
-            const std::int64_t model = examples[number]->structure->checks[use.check].model;
-            counts[model].examples[use.place] = static_cast<std::int64_t>(number);
-            clear(counts[model], models[model], use.place);
+            counts[use.model].examples[use.place] = static_cast<std::int64_t>(number);
+            clear(counts[use.model], models[use.model], use.place);
         }
         const ExampleLattice lattice(*examples[number], scorers, inner);
         scores[number] = paths == Paths::all ? lattice.count_all_paths(uses[number], counts)

@@ -25,9 +25,6 @@ struct Check {
     std::vector<std::int64_t> rows;
     // For each row of the term, the result of the check's table that it copies.
     std::vector<std::size_t> results;
-    // The word's model if it is being learned, and otherwise -1. The model's states are the term's first rows. Their
-    // scores replace those of the table, except where the table forbids the choice.
-    std::int64_t model = -1;
 };
 
 // The part of a lattice that depends on neither the clip nor the nouns.
@@ -40,8 +37,12 @@ struct Example {
     std::shared_ptr<const Structure> structure;
     // For each participant.
     std::vector<std::shared_ptr<Table>> detections, coherences;
-    // For each check. The observations are null unless it has a model.
+    // For each check.
     std::vector<std::shared_ptr<Table>> tables;
+    // For each check, its word's model if that is being learned, and otherwise -1. The model's states are the term's
+    // first rows. Their scores replace those of the table, except where the table forbids the choice.
+    std::vector<std::int64_t> models;
+    // For each check, null unless it has a model.
     std::vector<std::shared_ptr<Observations>> observations;
 };
 

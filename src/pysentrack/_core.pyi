@@ -59,6 +59,7 @@ class Example:
         detections: Sequence[Table],
         coherences: Sequence[Table],
         tables: Sequence[Table],
+        models: Sequence[int],
         observations: Sequence[Observations | None],
     ) -> None: ...
 

@@ -9,7 +9,7 @@ from pysentrack.grounding.dense.clause_plan import plan_clause
 from pysentrack.grounding.dense.paper_plan import plan_paper
 from pysentrack.grounding.dense.plan import DETECTION, Check, Plan
 from pysentrack.grounding.query import nouns_of
-from pysentrack.language import Reading
+from pysentrack.language import LinkedWord, Reading
 from pysentrack.learning.bins import BinLayout, Bins
 from pysentrack.lexicon import Lexicon
 from pysentrack.lexicon.regime import PAPER
@@ -58,16 +58,19 @@ class CaptionPlan(NamedTuple):
     """The noun of each participant."""
     nouns_of_checks: list[Noun | None]
     """For each check, the meaning of its word if that is a noun."""
+    models: list[int]
+    """For each check, the number of its word if that is being learned, and otherwise -1."""
 
 
 class CaptionPlanner:
     """Plans captions under one lexicon. The engine knows each word that is being learned by its index in `learning`."""
 
     def __init__(self, lexicon: Lexicon, bins: Bins, learning: Sequence[Entry]) -> None:
-        self._lexicon, self._bins = lexicon.with_words(STAND_INS), bins
+        self._lexicon = lexicon.with_words(STAND_INS)
+        self._layouts = {entry: bins.layout(entry) for entry in learning}
         self._numbers = {entry: number for number, entry in enumerate(learning)}
         self._plans: dict[Reading, CaptionPlan] = {}
-        self._templates: dict[tuple[Reading, tuple[Entry | None, ...]], Template] = {}
+        self._templates: dict[tuple[Reading, tuple[BinLayout | None, ...]], Template] = {}
 
     def plan(self, reading: Reading) -> CaptionPlan:
         return self._plans.get(reading) or self._plans.setdefault(reading, self._planned(reading))
@@ -76,33 +79,39 @@ class CaptionPlanner:
         meanings = (self._lexicon.meanings[word.entry] for word in reading.words)
         nouns = [meaning if isinstance(meaning, Noun) else None for meaning in meanings]
         words = (
-            replace(word, entry=_PLAIN_NOUN if noun.prior is None else _GRADED_NOUN) if noun else word
+            LinkedWord(_PLAIN_NOUN if noun.prior is None else _GRADED_NOUN, word.arguments, word.clause)
+            if noun
+            else word
             for word, noun in zip(reading.words, nouns, strict=True)
         )
         participants = tuple(replace(participant, noun="") for participant in reading.participants)
         general = replace(reading, participants=participants, words=tuple(words))
-        key = general, tuple(word.entry if word.entry in self._numbers else None for word in reading.words)
+        key = general, tuple(self._layouts.get(word.entry) for word in reading.words)
         template = self._templates.get(key) or self._templates.setdefault(key, self._template(*key))
+        checks = list(zip(template.plan.checks, template.checks, strict=True))
         return CaptionPlan(
             template,
             [noun for _, (_, noun) in sorted(nouns_of(reading, self._lexicon).items())],
-            [None if check.word is None else nouns[check.word] for check in template.plan.checks],
+            [None if check.word is None else nouns[check.word] for check, _ in checks],
+            [
+                self._numbers[reading.words[check.word or 0].entry] if program.layout else -1
+                for check, program in checks
+            ],
         )
 
-    def _template(self, reading: Reading, learned_words: Sequence[Entry | None]) -> Template:
+    def _template(self, reading: Reading, layouts: Sequence[BinLayout | None]) -> Template:
+        """`layouts` has the bins of each of the reading's words that is being learned."""
         plan = (plan_paper if self._lexicon.regime is PAPER else plan_clause)(reading, self._lexicon)
         programs, checks = [], []
         for check in plan.checks:
-            learned = learned_words[check.word] if check.word is not None and check.phase_names else None
-            table, rows = plan.tables[check.table], _rows_of(check, is_learned=learned is not None)
+            layout = layouts[check.word] if check.word is not None and check.phase_names else None
+            table, rows = plan.tables[check.table], _rows_of(check, is_learned=layout is not None)
             formulas = [table.scores[row] for row in rows]
             distinct = list(dict.fromkeys(formulas))
-            layout = self._bins.layout(learned) if learned else None
             places = tuple(map(table.participants.index, check.arguments))
             programs.append(CheckProgram(table.participants, program_of(*distinct), layout, places))
             row_of_state = [-1 if row < 0 else rows.index(row) for row in check.rows.tolist()]
-            model = self._numbers[learned] if learned else -1
-            checks.append((table.participants, check.axis, row_of_state, list(map(distinct.index, formulas)), model))
+            checks.append((table.participants, check.axis, row_of_state, list(map(distinct.index, formulas))))
         structure = _core.Structure([(axis.initial, axis.transition, axis.final) for axis in plan.axes], checks)
         return Template(plan, structure, program_of(plan.tables[0].scores[DETECTION]), programs)
 

@@ -49,7 +49,7 @@ class ClipTables:
             tables.append(self._table(check.scores, noun, *arguments))
             observations.append(self._observed(check, *arguments))
         detections, coherences = [one.detection for one in boxes], [one.coherence for one in boxes]
-        return _core.Example(template.structure, detections, coherences, tables, observations)
+        return _core.Example(template.structure, detections, coherences, tables, plan.models, observations)
 
     def tracks_alone(self, plan: CaptionPlan) -> float:
         """The log of Equation 15: the sum over every collection of tracks that are never absent, with no words."""
