@@ -17,6 +17,7 @@ install(TARGETS _core DESTINATION pysentrack)
 
 add_cython_module(_ordering)
 add_cython_module(grounding/_claims)
+add_cython_module(learning/_slopes)
 
 pybind11_add_module(_decoder NO_EXTRAS cpp/bindings/translation.cpp)
 target_link_libraries(_decoder PRIVATE sentrack_translation)

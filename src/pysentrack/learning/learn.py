@@ -17,8 +17,10 @@ from pysentrack.lexicon.learned_schema import Learned, Method
 from pysentrack.lexicon.regime import PAPER
 from pysentrack.lexicon.sources import with_learned
 from pysentrack.system.files import PathLike
+from pysentrack.system.garbage import paused_collector
 from pysentrack.system.outputs import require_writable
 from pysentrack.system.progress import announcing
+from pysentrack.system.threads import thread_count
 from pysentrack.system.workers import workers_for
 
 
@@ -66,10 +68,11 @@ def learn(
         require_writable(Path(checkpoint), CHECKPOINT)
     reader, given = CaptionReader(words, kept), checked_pairs(pairs)
     if kept and corrections.are_corrections(given, reader):
-        return _with_verbs(kept, corrections.correct_verbs(given, reader, int(seed)))
-    parsed = reader.captions(given, load_lexicon(method))
+        return _with_verbs(kept, corrections.correct_verbs(given, reader, int(seed), thread_count(threads)))
+    with paused_collector():
+        parsed = reader.captions(given, load_lexicon(method))
     if kept and captions.suits(parsed, given):
-        return _with_verbs(kept, captions.learn_verbs(parsed, given, int(seed)))
+        return _with_verbs(kept, captions.learn_verbs(parsed, given, int(seed), thread_count(threads)))
     if where := next((pair.where for pair in given if pair.ids), None):
         raise InputError(
             f"{where} gives ids, which count only if a lexicon is kept "
@@ -82,10 +85,11 @@ def learn(
         workers_for(jobs, scheduler, threads) as workers,
         announcing("Learning") as announce,
         threadpool_limits(1, "blas"),
+        paused_collector(),
     ):
-        stages = Stages(
-            None if checkpoint is None else Path(checkpoint), fingerprint(corpus.examples, *settings), announce
-        )
+        stages = Stages(None, "", announce)
+        if checkpoint is not None:
+            stages = Stages(Path(checkpoint), fingerprint(corpus.examples, *settings), announce)
         learned = (PaperTrainer if method == "paper" else EverydayTrainer)(corpus, workers).learn(int(seed), stages)
     return with_learned(kept or load_lexicon(method), learned, "the learned lexicon")
 

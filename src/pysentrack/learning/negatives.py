@@ -6,6 +6,7 @@ that as label noise.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -25,7 +26,7 @@ def bare(example: Example) -> Example:
     if len(reading.clauses) > 1 or verb.entry.category != "verb":
         return example
     nouns = {word.arguments[0]: word.entry for word in reading.words if word.entry.category == "noun"}
-    return example._replace(reading=_simple(verb.entry, [nouns[one] for one in verb.arguments]))
+    return example._replace(reading=_simple(verb.entry, *(nouns[one] for one in verb.arguments)))
 
 
 def against_verbs(corpus: TrainingSet, changes: int, random: np.random.Generator) -> list[Example]:
@@ -48,7 +49,7 @@ def against_verbs(corpus: TrainingSet, changes: int, random: np.random.Generator
         )
         if len(reading.clauses) > 1 or verb.category != "verb":
             continue
-        readings = [_simple(other, named) for other in _some(_alike(verb, corpus), changes, random)]
+        readings = [_simple(other, *named) for other in _some(_alike(verb, corpus), changes, random)]
         if verb in corpus.words:
             renamed = [
                 [*named[:place], noun, *named[place + 1 :]]
@@ -56,7 +57,7 @@ def against_verbs(corpus: TrainingSet, changes: int, random: np.random.Generator
                 for noun in nouns[clip]
                 if noun not in named
             ]
-            readings += [_simple(verb, own) for own in (named[::-1], *_some(renamed, changes, random))]
+            readings += [_simple(verb, *own) for own in (named[::-1], *_some(renamed, changes, random))]
         made += [Example(clip, one) for one in readings]
     said = set(true)
     return [
@@ -95,7 +96,8 @@ def _some(options: Sequence[Option], count: int, random: np.random.Generator) ->
     return [options[index] for index in sorted(random.permutation(len(options))[:count])]
 
 
-def _simple(verb: Entry, nouns: Sequence[Entry]) -> Reading:
+@lru_cache(maxsize=4096)
+def _simple(verb: Entry, *nouns: Entry) -> Reading:
     participants = tuple(Referent(noun.word, roles[0]) for noun, roles in zip(nouns, verb.roles, strict=True))
     words = (
         LinkedWord(verb, tuple(range(len(nouns)))),

@@ -30,7 +30,7 @@ def suits(captions: Captions, pairs: Sequence[Pair]) -> bool:
     )
 
 
-def learn_verbs(captions: Captions, pairs: Sequence[Pair], seed: int) -> Iterator[Learned]:
+def learn_verbs(captions: Captions, pairs: Sequence[Pair], seed: int, threads: int) -> Iterator[Learned]:
     """Fits each verb separately. In every clip, the footage outside a verb's examples supplies its negatives."""
     clips = list(dict.fromkeys(pair.clip for pair in pairs))
     for entry, listed in captions.words.items():
@@ -43,7 +43,7 @@ def learn_verbs(captions: Captions, pairs: Sequence[Pair], seed: int) -> Iterato
                 nouns.append([own[argument][1] for argument in verb.arguments])
                 examples.append(example_of(pair, verb.arguments))
         candidates = Candidates(tuple(map(any_of, zip(*nouns, strict=True))), _REACH)
-        learned = fit_verb(listed, examples, clips, candidates, captions.base, seed).learned
+        learned = fit_verb(listed, examples, clips, candidates, captions.base, seed, threads=threads).learned
         if fault := failure(learned.words[0]):
             _log.warning("%s", fault)
         yield msgspec.structs.replace(learned, unlearned=captions.unlearned)

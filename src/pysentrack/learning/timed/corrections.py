@@ -35,7 +35,7 @@ def are_corrections(pairs: Sequence[Pair], reader: CaptionReader) -> bool:
     return bool(reader.keep and not reader.listed and is_timed and not all(pair.holds for pair in pairs))
 
 
-def correct_verbs(pairs: Sequence[Pair], reader: CaptionReader, seed: int) -> Iterator[Learned]:
+def correct_verbs(pairs: Sequence[Pair], reader: CaptionReader, seed: int, threads: int) -> Iterator[Learned]:
     """For each verb with a false caption, learns a filter that rejects the hits marked wrong and keeps the others."""
     assert reader.keep
     entries = reader.entries(reader.keep.with_labels(label for pair in pairs for label in pair.clip.labels).entries)[1]
@@ -46,15 +46,15 @@ def correct_verbs(pairs: Sequence[Pair], reader: CaptionReader, seed: int) -> It
         if [entry.category for entry in others] != ["verb"]:
             raise InputError(f'{pair.where}: a correction must be one verb with its nouns, as in "A person ran"')
         marks[others[0]][pair] = reading
-    clips = {pair.clip: _numbered(pair.clip) for pair in pairs}
-    return (_corrected(verb, own, clips, reader.keep, seed) for verb, own in marks.items())
+    clips = {clip: _numbered(clip, threads) for clip in dict.fromkeys(pair.clip for pair in pairs)}
+    return (_corrected(verb, own, clips, reader.keep, seed, threads) for verb, own in marks.items())
 
 
 def _corrected(
-    verb: Entry, marks: Mapping[Pair, Reading], clips: Mapping[Clip, Clip], lexicon: Lexicon, seed: int
+    verb: Entry, marks: Mapping[Pair, Reading], clips: Mapping[Clip, Clip], lexicon: Lexicon, seed: int, threads: int
 ) -> Learned:
     examples, labelled = (
-        _judged_hits(marks, clips, lexicon),
+        _judged_hits(marks, clips, lexicon, threads),
         lexicon.with_labels(label for clip in clips for label in clip.labels),
     )
     if not (wrong := sum(not example.holds for example in examples)):
@@ -66,22 +66,24 @@ def _corrected(
     nouns = [[nouns_of(reading, labelled)[one][1] for one in _arguments(reading)] for reading in marks.values()]
     candidates = Candidates(tuple(map(any_of, zip(*nouns, strict=True))), _REACH, only_examples=True)
     listed = Listed(*verb.sense)
-    learned = fit_verb(listed, examples, list(clips.values()), candidates, lexicon, seed).learned
+    learned = fit_verb(listed, examples, list(clips.values()), candidates, lexicon, seed, threads=threads).learned
     learned.words[0].corrects, learned.words[0].states[0].reach = True, None
     marked = {pair.clip: clips[pair.clip] for pair in marks}
-    after = _judged_hits(marks, marked, with_learned(lexicon, learned, lexicon.name))
+    after = _judged_hits(marks, marked, with_learned(lexicon, learned, lexicon.name), threads)
     if left := sum(not example.holds for example in after):
         _log.warning('"%s" still has %d hits at times marked false; they look like its other hits', verb.word, left)
     return learned
 
 
-def _judged_hits(marks: Mapping[Pair, Reading], clips: Mapping[Clip, Clip], lexicon: Lexicon) -> list[TimedExample]:
+def _judged_hits(
+    marks: Mapping[Pair, Reading], clips: Mapping[Clip, Clip], lexicon: Lexicon, threads: int
+) -> list[TimedExample]:
     """Turns the sentences' hits into examples: negative if a caption marks the hit as wrong, and otherwise positive."""
     examples: dict[object, TimedExample] = {}
     for sentence, reading in {pair.sentence: reading for pair, reading in marks.items()}.items():
         for clip, numbered in clips.items():
             denials = [example_of(pair, _arguments(own)) for pair, own in marks.items() if pair.clip is clip]
-            for hit in _hits(numbered, sentence, lexicon):
+            for hit in _hits(numbered, sentence, lexicon, threads):
                 assert hit.start is not None
                 assert hit.end is not None
                 tracks = [hit.participants[argument].track for argument in _arguments(reading)]
@@ -96,13 +98,13 @@ def _judged_hits(marks: Mapping[Pair, Reading], clips: Mapping[Clip, Clip], lexi
     return list(examples.values())
 
 
-def _hits(clip: Clip, sentence: str, lexicon: Lexicon) -> list[Match]:
-    return next(search_rounds(list(queries_of(clip, sentence, lexicon))))[1]
+def _hits(clip: Clip, sentence: str, lexicon: Lexicon, threads: int) -> list[Match]:
+    return next(search_rounds(list(queries_of(clip, sentence, lexicon, threads))))[1]
 
 
-def _numbered(clip: Clip) -> Clip:
+def _numbered(clip: Clip, threads: int) -> Clip:
     """A copy of the clip with the linker's tracklet numbers as its ids, or the clip itself if `keeps_ids` is set."""
-    index = index_of(clip)
+    index = index_of(clip, threads=threads)
     return clip if clip.keeps_ids else replace(index.clip, ids=index.links.numbers.astype(np.int64))
 
 

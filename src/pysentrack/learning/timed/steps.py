@@ -72,12 +72,13 @@ def step_table(
     features: Mapping[str, Formula],
     lexicon: Lexicon,
     random: np.random.Generator,
+    threads: int = 1,
 ) -> StepTable:
     """Builds a verb's training table. `clips` must include the examples' clips. All other footage is negative."""
     numbered = defaultdict(list)
     for number, example in enumerate(examples):
         numbered[example.clip].append((number, example))
-    indexes = [index for clip in clips if isinstance(index := lexicon.index_of(clip), TrackletIndex)]
+    indexes = [index for clip in clips if isinstance(index := lexicon.index_of(clip, threads), TrackletIndex)]
     found = [_candidate_steps(index, candidates) for index in indexes]
     share = min(1, _MOST_STEPS / max(sum(samples.shape[1] for samples in found), 1))
     program, parts, first_run = program_of(*features.values()), [], 0

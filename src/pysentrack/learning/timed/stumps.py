@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from pysentrack.arrays import Array, Flags, Floats
+from pysentrack.learning._slopes import add_slopes
 
 BINS = 24
 _ROUNDS = 14
@@ -70,9 +71,9 @@ def _slopes(design: Array, heights: Floats, is_true: Flags, weights: Floats) -> 
 
 def _best_stumps(bins: Array, gradients: Floats, curvatures: Floats) -> list[tuple[int, int]]:
     """The best cut of each feature that has a useful one, as (feature, last bin below the cut), the best first."""
-    low_gradient, low_curvature = (
-        np.array([np.bincount(own, values, BINS) for own in bins]).cumsum(axis=1) for values in (gradients, curvatures)
-    )
+    sums = np.zeros((2, len(bins), BINS))
+    add_slopes(bins, gradients, curvatures, sums)
+    low_gradient, low_curvature = sums.cumsum(axis=2)
     high_gradient, high_curvature = low_gradient[:, -1:] - low_gradient, low_curvature[:, -1:] - low_curvature
     gains = (low_gradient**2 / (low_curvature + _STIFFNESS) + high_gradient**2 / (high_curvature + _STIFFNESS)) / 2
     gains[(low_curvature <= 0) | (high_curvature <= 0)] = 0

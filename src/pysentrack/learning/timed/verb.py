@@ -1,12 +1,15 @@
 """Fits one verb to its timed examples, and scores it by cross-validation."""
 
-from collections.abc import Hashable, Sequence
+import operator
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
-from pysentrack.arrays import Array, Flags, Floats, Integers, run_starts
+from pysentrack import _core
+from pysentrack.arrays import Array, Flags, Floats, Integers, Singles, run_starts
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError
 from pysentrack.learning.timed import stumps
@@ -16,6 +19,7 @@ from pysentrack.lexicon import Lexicon
 from pysentrack.lexicon.features import verb_features
 from pysentrack.lexicon.learned_schema import Learned, LearnedState, Listed, Model, Scores
 from pysentrack.lexicon.library import copy_of
+from pysentrack.system.threads import on_threads
 
 _FOLDS = 3
 _TRUE_ROWS, _FALSE_ROWS = 12_000, 20_000
@@ -42,6 +46,7 @@ def fit_verb(
     lexicon: Lexicon,
     seed: int = 0,
     groups: Sequence[Hashable] | None = None,
+    threads: int = 1,
 ) -> FittedVerb:
     """Fits a verb whose one phase is an additive classifier of the features in grammars/measures/.
 
@@ -53,22 +58,25 @@ def fit_verb(
         lexicon: Gives the nouns their meanings.
         seed: For the choice of negatives.
         groups: For each clip, a name such as its scene. Each is held out in turn. By default there are three folds.
+        threads: The result does not depend on them.
     """
     features, random = verb_features(listed.arity), np.random.default_rng(seed)
     features = {name: features[name] for name in candidates.features or features}
-    table = step_table(clips, examples, candidates, features, lexicon, random)
+    table = step_table(clips, examples, candidates, features, lexicon, random, threads)
     if not table.is_inside.any():
         raise InputError(f'no example of "{listed.word}" has its participants in view; check the times and the ids')
-    fitter, events = _Fitter(table, random), sum(example.holds for example in examples)
+    fitter, events = _Fitter(table, random, threads), sum(example.holds for example in examples)
     names = list(dict.fromkeys(groups or range(_FOLDS)))
     folds = np.array(list(map(names.index, groups)))[table.clips] if groups else _folds(table)
 
-    whole, true_rows = fitter.fit(np.ones(len(folds), bool))
-    own_odds, held_out_odds, parts = whole.log_odds(fitter.bins), np.full(len(folds), -50.0), {}
-    for fold, name in enumerate(names):
-        if table.is_inside[folds != fold].any():
-            parts[name] = fitter.fit(folds != fold)[0] if (folds == fold).any() else whole
-            held_out_odds[folds == fold] = parts[name].log_odds(fitter.bins[:, folds == fold])
+    fittable = [fold for fold in range(len(names)) if table.is_inside[folds != fold].any()]
+    refitted = [fold for fold in fittable if (folds == fold).any()]
+    (whole, true_rows), *others = fitter.fits([np.ones(len(folds), bool), *(folds != fold for fold in refitted)])
+    without_fold = {fold: additive for fold, (additive, _) in zip(refitted, others, strict=True)}
+    parts = {names[fold]: without_fold.get(fold, whole) for fold in fittable}
+    own_odds, held_out_odds = whole.log_odds(fitter.bins), np.full(len(folds), -50.0)
+    for fold, additive in without_fold.items():
+        held_out_odds[folds == fold] = additive.log_odds(fitter.bins[:, folds == fold])
     can_hold_out = len(parts) == len(names)
     setting = best_setting(table, held_out_odds if can_hold_out else own_odds, true_rows, events)
     own = scores_of(table, own_odds, setting, events)
@@ -107,22 +115,32 @@ def _folds(table: StepTable) -> Integers:
 class _Fitter:
     """Holds the table's values as bins, and fits classifiers to parts of it."""
 
-    def __init__(self, table: StepTable, random: np.random.Generator) -> None:
-        self._table, self._random = table, random
+    def __init__(self, table: StepTable, random: np.random.Generator, threads: int) -> None:
+        self._table, self._random, self._threads = table, random, threads
         self._is_false = (table.examples < 0) | table.is_denied
+        inside = np.flatnonzero(table.is_inside)
         sample = np.flatnonzero(self._is_false)[:: 1 + len(table.runs) // _FALSE_ROWS]
-        self._cuts = [stumps.cuts_of(values[table.is_inside], values[sample]) for values in table.values]
-        # An unknown value comes as -inf. It falls in the first bin, whose weight is 0, as an unknown value's must be.
-        self.bins = np.array(
-            [
-                np.searchsorted(cuts.astype(np.float32), own, "right")
-                for cuts, own in zip(self._cuts, table.values, strict=True)
-            ],
-            np.uint8,
-        )
 
-    def fit(self, is_used: Flags) -> tuple[stumps.Additive, Integers]:
-        """A classifier, and the rows that it takes as true.
+        def binned(values: Singles) -> tuple[Floats, Array]:
+            cuts = stumps.cuts_of(values[inside], values[sample])
+            # An unknown value joins the first bin, whose weight is 0, as an unknown value's must be.
+            return cuts, np.maximum(_core.bins_of(values, cuts.tolist()), 0).astype(np.uint8)
+
+        self._cuts, bins = zip(*on_threads(binned, table.values, threads), strict=True)
+        self.bins = np.array(bins)
+
+    def fits(self, subsets: Sequence[Flags]) -> list[tuple[stumps.Additive, Integers]]:
+        """For each subset of the rows, a classifier and the rows that it takes as true.
+
+        The subsets draw on the random numbers in turn, but the last fit of one can run while the next begins.
+        """
+        last_fits = map(self._last_fit, subsets)
+        if self._threads == 1:
+            return [fit() for fit in last_fits]
+        return list(on_threads(operator.call, last_fits, self._threads - 1))
+
+    def _last_fit(self, is_used: Flags) -> Callable[[], tuple[stumps.Additive, Integers]]:
+        """Makes all but the last of a subset's fits, and returns a function that makes the last.
 
         Each further fit has more of the negatives that were hard for the last. Where an example could be of several
         runs, they start with equal shares, and then the one that fits best is taken.
@@ -132,16 +150,19 @@ class _Fitter:
         false_rows = np.flatnonzero(is_used & self._is_false)
         bags, run_of_row = np.unique([table.examples[inside], table.runs[inside]], axis=1, return_inverse=True)
         run_of_row, true_rows = run_of_row.ravel(), inside
-        additive = self._fit_once(true_rows, false_rows, np.ones(len(false_rows)))
+        fit = self._sampled_fit(true_rows, false_rows, np.ones(len(false_rows)))
         for _ in range(2 if len(np.unique(bags[0])) < 0.8 * bags.shape[1] else 1):
+            additive = fit()
             merits = np.bincount(run_of_row, expit(additive.log_odds(self.bins[:, inside])))
             order = np.lexsort((-merits, bags[0]))
             true_rows = inside[np.isin(run_of_row, order[run_starts(bags[0][order])])]
             hardness = expit(additive.log_odds(self.bins[:, false_rows]))
-            additive = self._fit_once(true_rows, false_rows, hardness + hardness.sum() / max(len(hardness), 1))
-        return additive, true_rows
+            fit = self._sampled_fit(true_rows, false_rows, hardness + hardness.sum() / max(len(hardness), 1))
+        return lambda: (fit(), true_rows)
 
-    def _fit_once(self, true_rows: Integers, false_rows: Integers, priorities: Floats) -> stumps.Additive:
+    def _sampled_fit(
+        self, true_rows: Integers, false_rows: Integers, priorities: Floats
+    ) -> Callable[[], stumps.Additive]:
         table, examples = self._table, self._table.examples[true_rows]
         true_weights = _WEIGHT_OF_AN_EXAMPLE / np.bincount(examples)[examples]
         false_weights = np.where(table.is_denied[false_rows], _DENIED, 1) / table.shares[false_rows]
@@ -151,7 +172,7 @@ class _Fitter:
         false_rows, false_weights = self._sampled(false_rows, false_weights, priorities * false_weights, _FALSE_ROWS)
         rows = np.append(true_rows, false_rows)
         is_true = np.arange(len(rows)) < len(true_rows)
-        return stumps.fit(self.bins[:, rows], is_true, np.append(true_weights, false_weights))
+        return partial(stumps.fit, self.bins.take(rows, axis=1), is_true, np.append(true_weights, false_weights))
 
     def _sampled(self, rows: Integers, weights: Floats, priorities: Floats, count: int) -> tuple[Integers, Floats]:
         """About `count` of the rows, with weights that make up for those left out."""

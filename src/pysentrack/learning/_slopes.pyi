@@ -1,0 +1,3 @@
+from pysentrack.arrays import Array, Floats
+
+def add_slopes(bins: Array, gradients: Floats, curvatures: Floats, sums: Floats) -> None: ...
