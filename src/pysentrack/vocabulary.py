@@ -45,6 +45,10 @@ class Entry:
     """The index of the verb's argument that its adverbs and motion prepositions describe."""
     gloss: str = ""
 
+    def __hash__(self) -> int:
+        """Every parse hashes all of a lexicon's entries, and few of them share a spelling."""
+        return hash(self.word)
+
     @property
     def sense(self) -> tuple[str, Category, int]:
         """The word's spelling, category and arity. A lexicon has at most one entry for each such triple."""

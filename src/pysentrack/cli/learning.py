@@ -44,7 +44,7 @@ def learn(
     from pysentrack.batch.manifest import read_manifest
     from pysentrack.learning import learn as task
     from pysentrack.learning.checkpoint import CHECKPOINT
-    from pysentrack.learning.examples import CaptionReader
+    from pysentrack.learning.examples import CaptionReader, checked_pairs
     from pysentrack.lexicon.storage import LEXICON
     from pysentrack.system.outputs import require_writable
 
@@ -56,12 +56,12 @@ def learn(
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     require_writable(output, LEXICON, inputs)
     require_writable(checkpoint, CHECKPOINT, inputs)
-    _check(rows, CaptionReader(words, kept), loader)
-    lexicon = task.learn(
-        _loaded(rows, loader),
-        words,
+    reader = CaptionReader(words, kept)
+    _check(rows, reader, loader)
+    lexicon = task.learn_with(
+        reader,
+        checked_pairs(_loaded(rows, loader)),
         seed,
-        keep=kept,
         method="paper" if method == Method.PAPER else "everyday",
         checkpoint=checkpoint,
         jobs=jobs,
@@ -97,12 +97,12 @@ def _check(rows: Sequence["ManifestRow"], reader: "CaptionReader", loader: "Load
     """
     from pysentrack.loading import split_name
 
-    faults, entries = [], reader.entries()[1]
+    faults, vocabulary = [], reader.vocabulary()
     for row in rows:
         if not split_name(row.source.path)[0].exists():
             faults.append(f"{row.where}: there is no file {row.source.path}; paths are relative to the table")
         try:
-            reader.reading(row.sentence, row.where, entries)
+            vocabulary.reading(row.sentence, row.where)
         except InputError as error:
             if not (isinstance(error, UnknownWordError) and loader.has_own_labels(row.source.path)):
                 faults.append(str(error))

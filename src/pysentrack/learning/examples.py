@@ -103,6 +103,31 @@ class Captions:
         return TrainingSet(examples, self.base, self.words, self.unlearned)
 
 
+class CaptionVocabulary:
+    """The words that captions may use. Each sentence is parsed only once."""
+
+    def __init__(self, learnable: dict[Entry, Listed], fixed: Iterable[Entry]) -> None:
+        self.learnable, self._entries = learnable, (*learnable, *fixed)
+        self._readings: dict[str, Reading] = {}
+
+    def reading(self, sentence: str, where: str) -> Reading:
+        try:
+            if checked(sentence) not in self._readings:
+                self._readings[sentence] = self._parsed(sentence)
+            return self._readings[sentence]
+        except InputError as error:
+            raise type(error)(f"{where}: {error}") from None
+
+    def _parsed(self, sentence: str) -> Reading:
+        reading = read(sentence, self._entries)[0]
+        if reading.unchecked:
+            words = ", ".join(f'"{word}"' for word in reading.unchecked)
+            raise UnknownWordError(f"unknown word {words}; remove it, or list it among the words to learn")
+        if beyond := beyond_a_conjunction(reading):
+            raise InputError(f"in a caption to learn from, {beyond}; say plainly what happens")
+        return reading
+
+
 class CaptionReader:
     """Parses captions, using both the words to be learned and the fixed words of the lexicon `keep`."""
 
@@ -113,11 +138,13 @@ class CaptionReader:
         self.listed = [Listed(*sense, forms.get(sense) or _new_forms(sense, senses, keep)) for sense in senses]
         spelt = {text for one in self.listed for text in (one.word, *one.forms)}
         self._known = [entry for entry in (keep.meanings if keep else built_in) if entry.word not in spelt]
+        self._vocabularies: dict[tuple[Entry, ...], CaptionVocabulary] = {}
 
     def captions(self, pairs: Sequence[Pair], bottom: Lexicon) -> Captions:
-        base = (self.keep or bottom.without_words()).with_labels(label for pair in pairs for label in pair.clip.labels)
-        words, entries = self.entries(base.entries)
-        readings = [(pair, self.reading(pair.sentence, pair.where, entries)) for pair in pairs]
+        base = (self.keep or bottom.without_words()).with_labels(labels_of(pairs))
+        vocabulary = self.vocabulary(base.entries)
+        words = vocabulary.learnable
+        readings = [(pair, vocabulary.reading(pair.sentence, pair.where)) for pair in pairs]
         met = {word.entry for pair, reading in readings if pair.holds for word in reading.words}
         if not (learnable := {entry: listed for entry, listed in words.items() if entry in met}):
             raise InputError("no true caption has a word to learn; give some, and list each new word with its category")
@@ -133,26 +160,20 @@ class CaptionReader:
         ]
         return Captions(usable, base if self.keep else base.without_words(), learnable, unlearned)
 
-    def entries(self, labels: Iterable[Entry] = ()) -> tuple[dict[Entry, Listed], list[Entry]]:
-        """Returns the words that may be learned, and all the words that a caption may use."""
+    def vocabulary(self, labels: Iterable[Entry] = ()) -> CaptionVocabulary:
+        """The words that captions may use, which include any nouns among `labels` that are not already known."""
         spelt = {entry.word for entry in self._known if entry.category == "noun"} | {one.word for one in self.listed}
-        known = [*self._known, *(entry for entry in labels if entry.category == "noun" and entry.word not in spelt)]
-        unlisted = [] if self.keep else [Listed(*entry.sense, entry.forms) for entry in known]
-        words = {one.entry(): one for one in (*self.listed, *unlisted)}
-        return words, [*words, *(known if self.keep else ())]
+        fresh = tuple(entry for entry in labels if entry.category == "noun" and entry.word not in spelt)
+        if fresh not in self._vocabularies:
+            known = [*self._known, *fresh]
+            unlisted = [] if self.keep else [Listed(*entry.sense, entry.forms) for entry in known]
+            learnable = {one.entry(): one for one in (*self.listed, *unlisted)}
+            self._vocabularies[fresh] = CaptionVocabulary(learnable, known if self.keep else ())
+        return self._vocabularies[fresh]
 
-    @staticmethod
-    def reading(sentence: str, where: str, entries: Sequence[Entry]) -> Reading:
-        try:
-            reading = read(checked(sentence), entries)[0]
-            if reading.unchecked:
-                words = ", ".join(f'"{word}"' for word in reading.unchecked)
-                raise UnknownWordError(f"unknown word {words}; remove it, or list it among the words to learn")
-            if beyond := beyond_a_conjunction(reading):
-                raise InputError(f"in a caption to learn from, {beyond}; say plainly what happens")
-            return reading
-        except InputError as error:
-            raise type(error)(f"{where}: {error}") from None
+
+def labels_of(pairs: Iterable[Pair]) -> list[str]:
+    return list(dict.fromkeys(label for pair in pairs for label in pair.clip.labels))
 
 
 def checked_pairs(pairs: Iterable[Sequence[object]]) -> list[Pair]:

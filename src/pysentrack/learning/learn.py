@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from pysentrack.errors import InputError, require_seed
 from pysentrack.learning.checkpoint import CHECKPOINT, Stages, fingerprint
-from pysentrack.learning.examples import CaptionReader, Words, checked_pairs
+from pysentrack.learning.examples import CaptionReader, Pair, Words, checked_pairs
 from pysentrack.learning.paper_trainer import PaperTrainer
 from pysentrack.learning.timed import captions, corrections
 from pysentrack.learning.trainer import EverydayTrainer
@@ -67,30 +67,47 @@ def learn(
     if checkpoint is not None:
         require_writable(Path(checkpoint), CHECKPOINT)
     reader, given = CaptionReader(words, kept), checked_pairs(pairs)
+    return learn_with(
+        reader, given, int(seed), method=method, checkpoint=checkpoint, jobs=jobs, scheduler=scheduler, threads=threads
+    )
+
+
+@paused_collector()
+def learn_with(
+    reader: CaptionReader,
+    given: Sequence[Pair],
+    seed: int,
+    *,
+    method: Method,
+    checkpoint: PathLike | None,
+    jobs: int,
+    scheduler: object,
+    threads: int | None,
+) -> Lexicon:
+    """`learn` on checked arguments, with a reader that may have parsed the captions already."""
+    kept = reader.keep
     if kept and corrections.are_corrections(given, reader):
-        return _with_verbs(kept, corrections.correct_verbs(given, reader, int(seed), thread_count(threads)))
-    with paused_collector():
-        parsed = reader.captions(given, load_lexicon(method))
+        return _with_verbs(kept, corrections.correct_verbs(given, reader, seed, thread_count(threads)))
+    parsed = reader.captions(given, load_lexicon(method))
     if kept and captions.suits(parsed, given):
-        return _with_verbs(kept, captions.learn_verbs(parsed, given, int(seed), thread_count(threads)))
+        return _with_verbs(kept, captions.learn_verbs(parsed, given, seed, thread_count(threads)))
     if where := next((pair.where for pair in given if pair.ids), None):
         raise InputError(
             f"{where} gives ids, which count only if a lexicon is kept "
             "and every caption is a new verb with its nouns and its times; leave them out"
         )
     corpus = parsed.training_set()
-    settings = int(seed), method, list(corpus.words.values()), corpus.unlearned, corpus.base.recipe, bool(kept)
+    settings = seed, method, list(corpus.words.values()), corpus.unlearned, corpus.base.recipe, bool(kept)
     # BLAS gets one thread: more would only busy-wait, and could change the order of a floating-point sum.
     with (
         workers_for(jobs, scheduler, threads) as workers,
         announcing("Learning") as announce,
         threadpool_limits(1, "blas"),
-        paused_collector(),
     ):
         stages = Stages(None, "", announce)
         if checkpoint is not None:
             stages = Stages(Path(checkpoint), fingerprint(corpus.examples, *settings), announce)
-        learned = (PaperTrainer if method == "paper" else EverydayTrainer)(corpus, workers).learn(int(seed), stages)
+        learned = (PaperTrainer if method == "paper" else EverydayTrainer)(corpus, workers).learn(seed, stages)
     return with_learned(kept or load_lexicon(method), learned, "the learned lexicon")
 
 

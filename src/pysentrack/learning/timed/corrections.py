@@ -12,7 +12,7 @@ from pysentrack.errors import InputError
 from pysentrack.grounding.query import nouns_of, queries_of
 from pysentrack.grounding.regimes import search_rounds
 from pysentrack.language import Reading
-from pysentrack.learning.examples import CaptionReader, Pair
+from pysentrack.learning.examples import CaptionReader, Pair, labels_of
 from pysentrack.learning.timed.captions import any_of, example_of
 from pysentrack.learning.timed.steps import Candidates, TimedExample
 from pysentrack.learning.timed.verb import fit_verb
@@ -38,10 +38,10 @@ def are_corrections(pairs: Sequence[Pair], reader: CaptionReader) -> bool:
 def correct_verbs(pairs: Sequence[Pair], reader: CaptionReader, seed: int, threads: int) -> Iterator[Learned]:
     """For each verb with a false caption, learns a filter that rejects the hits marked wrong and keeps the others."""
     assert reader.keep
-    entries = reader.entries(reader.keep.with_labels(label for pair in pairs for label in pair.clip.labels).entries)[1]
+    vocabulary = reader.vocabulary(reader.keep.with_labels(labels_of(pairs)).entries)
     marks: dict[Entry, dict[Pair, Reading]] = defaultdict(dict)
     for pair in (pair for pair in pairs if not pair.holds):
-        reading = reader.reading(pair.sentence, pair.where, entries)
+        reading = vocabulary.reading(pair.sentence, pair.where)
         others = [word.entry for word in reading.words if word.entry.category != "noun"]
         if [entry.category for entry in others] != ["verb"]:
             raise InputError(f'{pair.where}: a correction must be one verb with its nouns, as in "A person ran"')

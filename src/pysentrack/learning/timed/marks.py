@@ -9,9 +9,9 @@ from pysentrack.lexicon import Lexicon
 
 def verb_taught_by(sentence: str, words: Words, keep: Lexicon, labels: Iterable[str]) -> str | None:
     """The sentence's verb, if it is just one verb with its nouns. `words` and `keep` are as for `learn`."""
-    reader = CaptionReader(words, keep)
+    vocabulary = CaptionReader(words, keep).vocabulary(keep.with_labels(labels).entries)
     try:
-        reading = reader.reading(sentence, "", reader.entries(keep.with_labels(labels).entries)[1])
+        reading = vocabulary.reading(sentence, "")
     except InputError:
         return None
     others = [word.entry for word in reading.words if word.entry.category != "noun"]
