@@ -24,7 +24,8 @@ def _table() -> list[bytes]:
     spec = find_spec("lemminflect")
     assert spec is not None
     assert spec.origin is not None
-    return gzip.decompress(Path(spec.origin).with_name("resources").joinpath("lemma_lu.csv.gz").read_bytes()).split()
+    packed = Path(spec.origin).with_name("resources").joinpath("lemma_lu.csv.gz").read_bytes()
+    return gzip.decompress(packed).splitlines()
 
 
 @lru_cache(maxsize=4096)

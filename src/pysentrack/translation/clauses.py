@@ -47,4 +47,4 @@ def opens_constituent(word: str) -> bool:
 
 def _is_verb_form(word: str, endings: tuple[str, ...]) -> bool:
     """Whether the word can be an inflected verb with one of these endings, as "serves" and "was" are with "s"."""
-    return word.endswith(endings) and bool(lemmas(word, "VERB") - {word})
+    return word.endswith(endings) and bool(lemmas(word, "verb") - {word})

@@ -88,7 +88,7 @@ class Phrasing:
         all_names = set().union(
             all_nouns, _PERSON, *(self._names_of(noun) for noun in all_nouns & set().union(*self._known_values))
         )
-        singular = tuple(min(lemmas(word, "NOUN"), default=word) for word in words)
+        singular = tuple(min(lemmas(word, "noun"), default=word) for word in words)
         return all(find(words, name) < 0 and find(singular, name) < 0 for name in all_names - allowed)
 
     def _names_of(self, noun: Words) -> set[Words]:

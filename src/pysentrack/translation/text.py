@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
 
+from pysentrack.language.dictionary import look_up
+
 Words = tuple[str, ...]
 
 STOPS = frozenset(".!?")
@@ -90,8 +92,7 @@ def _append_mark(text: str, mark: str) -> str:
 
 
 @lru_cache(maxsize=100_000)
-def lemmas(word: str, part_of_speech: str | None = None) -> frozenset[str]:
-    """All the English lemmas that the word may be a form of: "leaf" and "leave" for "leaves"."""
-    from lemminflect import getAllLemmas
-
-    return frozenset(chain.from_iterable(getAllLemmas(word, part_of_speech).values()))
+def lemmas(word: str, category: str | None = None) -> frozenset[str]:
+    """All the English lemmas that a lower-case word may be a form of: "leaf" and "leave" for "leaves"."""
+    found = look_up(word)
+    return frozenset(map(str.lower, found.get(category, ()) if category else chain.from_iterable(found.values())))
