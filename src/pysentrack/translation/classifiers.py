@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from pysentrack.arrays import Floats, Integers
 from pysentrack.errors import InputError
 from pysentrack.translation.bitext import Values, literal
-from pysentrack.translation.codebook import Codebook
+from pysentrack.translation.codebook import Codebook, Tracked
 from pysentrack.translation.corpus import Caption, Row, Snippet
 from pysentrack.translation.crf import Crf
 from pysentrack.translation.matching import matched
@@ -49,7 +49,7 @@ class Recogniser:
         if isinstance(views[0], Snippet) != (self.codebook is not None):
             learned = "videos; give clips" if self.codebook else "feature vectors; give feature or slot columns"
             raise InputError(f"{where}: the model learned from {learned}")
-        vectors = _vectors(views, self.codebook, threads)
+        vectors = _vectors(views, self.codebook, threads, {})
         if vectors.shape[1] != len(self.weights):
             raise InputError(f"{where} has {vectors.shape[1]} features; give {len(self.weights)}, as in training")
         return vectors
@@ -96,8 +96,8 @@ def train_recogniser(captions: Sequence[Caption], seed: int, threads: int) -> Re
     folds = _folds([*row_captions, *captions], seed)
     views = [*(row.view for row in rows), *(caption.view for caption in captions)]
     snippets = [view for view in views[: len(rows)] if isinstance(view, Snippet)]
-    codebook = Codebook.learn(snippets, seed, threads) if snippets else None
-    vectors, targets = _vectors(views, codebook, threads), np.full((len(rows), bounds[-1]), -1.0)
+    codebook, kept = Codebook.learn(snippets, seed, threads) if snippets else (None, {})
+    vectors, targets = _vectors(views, codebook, threads, kept), np.full((len(rows), bounds[-1]), -1.0)
     np.put_along_axis(targets, states + bounds[:-1], 1, axis=1)
     with threadpool_limits(1):
         weights, offsets, held_out_scores = _fit_classifiers(vectors, targets, folds)
@@ -116,10 +116,9 @@ def _distinct(examples: Iterable[tuple[Row, Caption]]) -> dict[object, tuple[Row
     return {(row.clip or caption.subject, row.span, row.values): (row, caption) for row, caption in examples}
 
 
-def _vectors(views: Sequence[View], codebook: Codebook | None, threads: int) -> Floats:
-    return (
-        codebook.bags([view for view in views if isinstance(view, Snippet)], threads) if codebook else np.array(views)
-    )
+def _vectors(views: Sequence[View], codebook: Codebook | None, threads: int, kept: Tracked) -> Floats:
+    snippets = [view for view in views if isinstance(view, Snippet)]
+    return codebook.bags(snippets, threads, kept) if codebook else np.array(views)
 
 
 def _encode_states(annotations: Sequence[Values]) -> tuple[list[list[str]], Integers]:
