@@ -4,6 +4,11 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 export PATH := $(BIN):$(PATH)
+# Many containers set this, and then each process that a test starts would compile the package's source again.
+unexport PYTHONDONTWRITEBYTECODE
+
+# Each worker takes a run of neighbouring tests, so a module's fixtures are seldom made twice.
+PARALLEL := --numprocesses auto --maxprocesses 8 --dist worksteal
 
 CPP := $(wildcard cpp/*/*.cpp cpp/*/*.hpp cpp/include/*/*.hpp)
 NATIVE := $(filter-out cpp/tests/%,$(CPP)) $(wildcard src/pysentrack/*.pyx src/pysentrack/*/*.pyx cmake/*) CMakeLists.txt cpp/CMakeLists.txt
@@ -23,23 +28,23 @@ demo/detections.mp4: | .venv/built
 	"$(BIN)/pysentrack" demo
 
 test: .venv/built .venv/with-test
-	"$(BIN)/pytest"
+	"$(BIN)/pytest" $(PARALLEL)
 
 # The library by itself: once without OpenMP, and once under the sanitizers.
 test-cpp: .venv/tools
 	cmake -S cpp -B build/serial -G Ninja -DSENTRACK_OPENMP=OFF -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
 	cmake --build build/serial && build/serial/sentrack_tests
 	cmake -S cpp -B build/sanitized -G Ninja -DSENTRACK_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS=-Og
-	cmake --build build/sanitized && build/sanitized/sentrack_tests
+	cmake --build build/sanitized --target sentrack_tests && build/sanitized/sentrack_tests
 
 test-package: .venv/with-lint
 	.ci/test-package
 
 test-newest: .venv/with-lint
-	.ci/test-newest $(SAMPLE)
+	.ci/test-newest $(PARALLEL) $(SAMPLE)
 
 test-floors: .venv/with-lint
-	.ci/test-floors $(SAMPLE)
+	.ci/test-floors $(PARALLEL) $(SAMPLE)
 
 # Only that the oldest versions allowed exist as wheels and can be installed together, which takes seconds.
 check-floors: .venv/with-lint
