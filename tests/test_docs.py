@@ -2,14 +2,15 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import cv2
 import pytest
 
 import pysentrack as pst
-from pysentrack.experiments.demo import run_demo
 from pysentrack.tracklets import FIELDS
 
 ROOT = Path(__file__).parents[1]
@@ -21,20 +22,36 @@ def blocks(page, *languages):
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    path = tmp_path_factory.mktemp("manual")
-    run_demo(path / "demo", None)
-    return path
+def demo(tmp_path_factory):
+    """The folder in which `pysentrack demo` has run, and what it printed."""
+    folder = tmp_path_factory.mktemp("manual")
+    return folder, subprocess.check_output([sys.executable, "-m", "pysentrack", "demo"], cwd=folder, text=True)
+
+
+def test_the_demo_tells_two_simultaneous_events_apart(demo):
+    folder, printed = demo
+    assert printed.count("\nholds") == 2
+    assert cv2.imread(str(folder / "demo/demo.png")).shape[1] > 1000
+    clip = pst.load(folder / "demo/detections.csv")
+    for side, colour in (("left", "red"), ("right", "blue")):
+        assert (folder / f"demo/{side}.webm").stat().st_size > 10_000
+        assert pst.track(clip, f"The person to the {side} of the chair picked up the {colour} backpack")
 
 
 @pytest.mark.parametrize("page", [one for one in PAGES if blocks(one, "python", "console")], ids=lambda one: one.name)
-def test_examples(page, folder):
+@pytest.mark.usefixtures("small_captioned_clips")
+def test_examples(page, demo, command_line, tmp_path, monkeypatch):
+    shutil.copytree(demo[0] / "demo", tmp_path / "demo")
+    monkeypatch.chdir(tmp_path)
     for language, text in blocks(page, "python", "console"):
-        commands = [["-m", *shlex.split(line)[1:]] for line in text.splitlines() if line.startswith("$ ")]
-        for arguments in commands if language == "console" else [["-c", text]]:
-            done = subprocess.run([sys.executable, *arguments], cwd=folder, capture_output=True, text=True)
-            assert done.returncode in ((0, 1) if language == "console" else (0,)), done.stderr
-            assert "Traceback" not in done.stderr
+        if language == "python":
+            exec(compile(text, page.name, "exec"), {"__name__": "__main__"})
+            continue
+        for program, *arguments in (shlex.split(line)[1:] for line in text.splitlines() if line.startswith("$ ")):
+            assert program == "pysentrack"
+            outcome = command_line(*arguments)
+            assert outcome.status in (0, 1), outcome.err
+            assert "Traceback" not in outcome.err
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda one: one.name)

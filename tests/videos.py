@@ -35,9 +35,10 @@ def lifting(path):
 
 
 def blocks(picture):
-    blue, green, red = picture.astype(int).transpose(2, 0, 1)
-    masks = {"person": green > np.maximum(red, blue) + 45, "backpack": red > np.maximum(green, blue) + 45}
-    found = {label: cv2.boundingRect(mask.astype(np.uint8)) for label, mask in masks.items() if mask.sum() > 50}
+    blue, green, red = cv2.split(picture)
+    leads = {"person": cv2.subtract(green, cv2.max(red, blue)), "backpack": cv2.subtract(red, cv2.max(green, blue))}
+    masks = {label: (lead > 45).view(np.uint8) for label, lead in leads.items()}
+    found = {label: cv2.boundingRect(mask) for label, mask in masks.items() if cv2.countNonZero(mask) > 50}
     return [(x, y, x + width, y + height) for x, y, width, height in found.values()], [0.9] * len(found), list(found)
 
 
@@ -62,8 +63,8 @@ def encoded(path, pictures, *, fps=20, delay=0, sound=0, prepare=lambda stream: 
 
 def lifting_pictures():
     """A red backpack rises by 2 pixels a frame from frame 20 to 40, beside a green person."""
-    rises = 2 * (np.arange(60) - 20).clip(0, 20)
-    return [painted(textured(), person=(100, 60, 140, 200), backpack=(144, 170 - up, 174, 200 - up)) for up in rises]
+    ground, rises = textured(), 2 * (np.arange(60) - 20).clip(0, 20)
+    return [painted(ground, person=(100, 60, 140, 200), backpack=(144, 170 - up, 174, 200 - up)) for up in rises]
 
 
 def cut_short(path, share):

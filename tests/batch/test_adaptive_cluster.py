@@ -7,7 +7,6 @@ import time
 import numpy as np
 import pytest
 import videos
-from distributed import LocalCluster
 from pushing import examples
 
 import pysentrack as pst
@@ -23,10 +22,8 @@ DOG, NO_OBJECT = 18, 91
 
 
 @pytest.fixture
-def cluster(tmp_path, monkeypatch):
-    monkeypatch.setenv("PYSENTRACK_CACHE", str(tmp_path / "cache"))
-    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=0, threads_per_worker=1, local_directory=str(tmp_path), **loopback) as cluster:
+def cluster(local_cluster):
+    with local_cluster(0) as cluster:
         cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=10)
         usual = signal.signal(signal.SIGALRM, lambda *_: pytest.fail("it is still waiting for the cluster"))
         signal.alarm(PATIENCE)

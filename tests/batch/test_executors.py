@@ -1,13 +1,13 @@
 """However a run is shared out, stopped or killed, its results are the same."""
 
-import json
 import os
 import resource
 import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -43,8 +43,15 @@ def wait_for(condition):
     deadline = time.monotonic() + 120
     while not (found := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.005)
+        time.sleep(0.02)
     return found
+
+
+def workers_of(parent):
+    for child in psutil.Process(parent).children():
+        with suppress(psutil.NoSuchProcess):
+            if "popen_loky" in " ".join(child.cmdline()):
+                yield child
 
 
 def rows_kept(folder):
@@ -73,31 +80,9 @@ def test_merged_shards(manifest, expected, tmp_path, numbers, places):
     assert tables(tmp_path / "a") == expected
 
 
-def test_a_dask_scheduler_with_two_workers(manifest, expected, tmp_path):
-    record, local = tmp_path / "scheduler.json", ("--host", "127.0.0.1", "--no-dashboard")
-    with ExitStack() as stack:
-        quietly = {"stderr": subprocess.DEVNULL, "cwd": tmp_path}
-        stack.enter_context(
-            running(
-                "dask",
-                "scheduler",
-                *local,
-                "--port",
-                0,
-                "--dashboard-address",
-                "127.0.0.1:0",
-                "--scheduler-file",
-                record,
-                **quietly,
-            )
-        )
-        for _ in range(2):
-            stack.enter_context(
-                running("dask", "worker", *local, "--scheduler-file", record, "--nthreads", 1, "--no-nanny", **quietly)
-            )
-        address = json.loads(
-            wait_for(lambda: record.exists() and record.read_text().rstrip().endswith("}") and record.read_text())
-        )["address"]
+def test_a_dask_scheduler_with_two_workers(manifest, expected, local_cluster, tmp_path):
+    with local_cluster(2) as cluster:
+        address = cluster.scheduler_address
         pst.evaluate(manifest, tmp_path / "out", scheduler=address)
         for name, how in (("alone", {}), ("shared", {"scheduler": address})):
             pst.learn(examples("pushed", 4), {"daxed": "verb"}, **how).save(tmp_path / name)
@@ -105,15 +90,16 @@ def test_a_dask_scheduler_with_two_workers(manifest, expected, tmp_path):
     assert (tmp_path / "shared").read_text() == (tmp_path / "alone").read_text()
 
 
-def test_a_killed_worker_costs_only_its_own_rows(manifest, expected, tmp_path):
-    with running("pysentrack", "evaluate", manifest, "-o", tmp_path, "--jobs", 2, stderr=subprocess.DEVNULL) as run:
-        # Once it has the engine in memory, it has a task in hand.
-        def busy():
-            workers = psutil.Process(run.pid).children()
-            return [one for one in workers if any("pysentrack/_core" in part.path for part in one.memory_maps())]
+def test_a_killed_worker_costs_only_its_own_rows(manifest, expected, command_line, tmp_path):
+    def busy():
+        """Once a worker has the engine in memory, it has a task in hand."""
+        workers = workers_of(os.getpid())
+        return [one for one in workers if "pysentrack/_core" in Path(f"/proc/{one.pid}/maps").read_text()]
 
-        wait_for(busy)[0].kill()
-        assert run.wait() == 2
+    with ThreadPoolExecutor() as beside:
+        killing = beside.submit(lambda: wait_for(busy)[0].kill())
+        assert command_line("evaluate", manifest, "-o", tmp_path, "--jobs", 2).status == 2
+        killing.result()
     failed = [line for line in tables(tmp_path)[0].splitlines() if "worker process died" in line]
     assert len({line.partition(",")[0] for line in failed}) == 1
     assert pst.evaluate(manifest, tmp_path).errors == []
@@ -133,7 +119,7 @@ def test_a_run_that_is_killed_again_and_again(manifest, expected, tmp_path):
             "pysentrack", "evaluate", manifest, "-o", tmp_path, "--jobs", jobs, stderr=subprocess.DEVNULL
         ) as run:
             wait_for(moment)
-            workers = [one for one in psutil.Process(run.pid).children() if "popen_loky" in " ".join(one.cmdline())]
+            workers = list(workers_of(run.pid))
             run.send_signal(signal.SIGKILL)
         wait_for(
             lambda workers=workers: (
@@ -145,16 +131,18 @@ def test_a_run_that_is_killed_again_and_again(manifest, expected, tmp_path):
     assert rows_kept(tmp_path) == rows
 
 
-@pytest.mark.parametrize("room", [100, 30_000, 110_000])
-def test_a_full_disk_leaves_no_half_written_file(manifest, expected, tmp_path, room):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-
-    with running(
-        "pysentrack", "evaluate", manifest, "-o", tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=limit
-    ) as run:
-        assert run.stderr.read().splitlines()[-1].startswith("pysentrack: cannot write")
-        assert run.wait() == 2
+@pytest.mark.parametrize("room", [100, 10_000, 50_000], ids=["settings", "journal", "report"])
+def test_a_full_disk_leaves_no_half_written_file(manifest, expected, command_line, tmp_path, monkeypatch, room):
+    # Under the limit, Python could cache half of a module's bytecode.
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
+    try:
+        outcome = command_line("evaluate", manifest, "-o", tmp_path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert outcome.status == 2
+    assert outcome.err.splitlines()[-1].startswith("pysentrack: cannot write")
     left = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert [path for path in left if not path.read_bytes().endswith(b"\n") or path.name == "report.html"] == []
     pst.evaluate(manifest, tmp_path)

@@ -34,8 +34,8 @@ def test_the_table_sorts_and_filters_and_has_the_worst_first(browser, manifest, 
     heading.click()
     assert column(browser, 0)[0] == str(len(lines))
 
-    browser.find_element("id", "filter").send_keys("QUICKLY clip-001")
-    assert column(browser, 5) == ["The person picked up an object quickly."]
+    browser.find_element("id", "filter").send_keys("SLOWLY clip-001")
+    assert column(browser, 5) == ["The person picked up an object slowly."]
     Select(browser.find_element("id", "verdict")).select_by_visible_text("error")
     assert column(browser, 0) == []
     assert browser.get_log("browser") == []

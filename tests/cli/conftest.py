@@ -1,37 +1,19 @@
-import sys
-from typing import NamedTuple
-
 import pytest
 import videos
 from boxes import clip_of, lift
 
-from pysentrack.cli import main
 from pysentrack.formats import write_csv
 from pysentrack.validation import unpack
 from pysentrack.vision import default_detector
 
 
-class Outcome(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(command_line, tmp_path, monkeypatch):
     """In a folder with one.csv, in which one bag is lifted, and two.csv, in which two are."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("HF_HUB_VERBOSITY", "error")
     write_csv(clip_of(*lift(300)), "one.csv")
     write_csv(clip_of(*lift(200, score=0.4), *lift(900, at=3, score=1)), "two.csv")
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["pysentrack", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return Outcome(stopped.value.code, *capsys.readouterr())
-
-    return run
+    return command_line
 
 
 @pytest.fixture

@@ -98,16 +98,6 @@ def test_parse_words_and_info(run):
     assert "compiler" in run("info").out
 
 
-def test_the_demo_tells_two_simultaneous_events_apart(run):
-    shown = run("demo")
-    assert (shown.status, shown.out.count("\nholds")) == (0, 2)
-    assert cv2.imread("demo/demo.png").shape[1] > 1000
-    clip = pst.load("demo/detections.csv")
-    for side, colour in (("left", "red"), ("right", "blue")):
-        assert Path(f"demo/{side}.webm").stat().st_size > 10_000
-        assert pst.track(clip, f"The person to the {side} of the chair picked up the {colour} backpack")
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -11,10 +11,12 @@ import exports
 import pytest
 import restaurants
 import videos
+from boxes import clip_of, lift
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pysentrack.cli import app
+from pysentrack.cli import app_for
+from pysentrack.formats import write_csv
 
 TESTS = Path(__file__).parents[1]
 UP = "The person picked up the backpack."
@@ -111,7 +113,7 @@ def test_the_commands_above_have_every_output_option():
             options = (parameter for parameter in command.params if parameter.opts[0].startswith("-"))
             yield from ((name, one.opts[-1]) for one in options if "OUT" in (one.metavar or "") or "-o" in one.opts)
 
-    assert set(outputs(get_command(app))) - {(command[0], command[-1]) for command in COMMANDS} == set()
+    assert set(outputs(get_command(app_for()))) - {(command[0], command[-1]) for command in COMMANDS} == set()
 
 
 def test_an_input_is_known_under_any_of_its_names(run, files, block_detector):
@@ -161,6 +163,7 @@ def test_an_option_taken_for_a_flag_does_not_turn_a_clip_into_text(run, files):
     ],
 )
 def test_a_command_may_replace_its_own_output(run, command):
+    write_csv(clip_of(*lift(300, at=0.6, until=2), fps=5, size=(1600, 640)), "one.csv")
     assert [run(*command).status for _ in range(2)] == [0, 0]
 
 

@@ -10,6 +10,7 @@ import pytest
 
 import pysentrack as pst
 from pysentrack.language import read
+from pysentrack.language.dictionary import look_up
 from pysentrack.language.function_words import FUNCTION_WORDS
 from pysentrack.language.quantities import QUANTITY_WORDS
 
@@ -178,6 +179,10 @@ def test_no_word_is_ignored():
                 assert set(sentence.split()) - small <= accounted, sentence
             answered += 1
     assert answered > 150
+
+
+def test_words_beside_the_dictionary_s_entries_of_two_words_are_found():
+    assert [look_up(word)["verb"] for word in ("clung", "clubbed")] == [("cling",), ("club",)]
 
 
 def test_the_dictionary_is_read_only_for_other_words_and_imports_nothing():

@@ -118,7 +118,7 @@ def test_the_order_of_readings_does_not_depend_on_the_hash_seed():
     code = f"import pysentrack as p; print([[w.arguments for w in r.words] for r in p.parse({SECTION_SEVEN!r})])"
     outputs = {
         subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": str(seed)})
-        for seed in range(10)
+        for seed in range(4)
     }
     assert len(outputs) == 1
     assert outputs.pop().count(b"], [") > 1

@@ -178,6 +178,7 @@ def test_leaving_frames_unconverted_does_not_change_which_are_sampled(tmp_path, 
 
 
 @pytest.mark.detector
+@pytest.mark.usefixtures("default_model")
 def test_the_default_detector_follows_a_portrait_out_of_the_picture(tmp_path):
     portrait = cv2.resize(cv2.imread(get_sample_data("grace_hopper.jpg", asfileobj=False)), (154, 180))
     lefts, pictures = 30 + 6 * (np.arange(70) - 10).clip(0), []
@@ -194,6 +195,7 @@ def test_the_default_detector_follows_a_portrait_out_of_the_picture(tmp_path):
 
 
 @pytest.mark.detector
+@pytest.mark.usefixtures("default_model")
 def test_the_default_detector_s_weights_cannot_saturate_without_vnni():
     graph = onnx.load(default_detector.model_file(1, int8=True)).graph
     weights = [onnx.numpy_helper.to_array(one) for one in graph.initializer if one.data_type == onnx.TensorProto.INT8]

@@ -21,7 +21,7 @@ from corridor import corridor
 from typer.testing import CliRunner
 
 import pysentrack as pst
-from pysentrack.cli import app
+from pysentrack.cli import app_for
 from pysentrack.formats import write_csv
 from pysentrack.formats.hints import Hints
 from pysentrack.loading import Loader
@@ -113,7 +113,7 @@ def test_the_command_line_reads_the_marks_as_they_are(client, folder, tmp_path):
 
     assert pst.evaluate(own / "marks.csv", tmp_path / "run", search=True).metrics["search"]["precision"] == 0.5
     for table, more, sentence in (("marks", [], RAN), ("examples", ["--words", f"{own}/words.csv"], "Someone plunged")):
-        done = CliRunner().invoke(app, ["learn", f"{own}/{table}.csv", "-o", mine, "--keep", "everyday", *more])
+        done = CliRunner().invoke(app_for(), ["learn", f"{own}/{table}.csv", "-o", mine, "--keep", "everyday", *more])
         assert done.exit_code == 0
         assert len(pst.search(corridor(2), sentence, lexicon=mine)) == 4
 

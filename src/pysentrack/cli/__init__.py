@@ -29,14 +29,6 @@ from pysentrack.cli.console import BROKEN_PIPE, ERROR, Complaints, complain, is_
 from pysentrack.errors import InputError
 from pysentrack.system.files import refuse_address
 
-app = typer.Typer(
-    help="Ask a video a question in plain English and get an exact, explained answer.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
 _COMMANDS = (
     *(
         inference.track,
@@ -55,9 +47,6 @@ _COMMANDS = (
     ),
     *(tools.demo, experiments.simulate, experiments.reproduce, fetch.fetch, tools.info),
 )
-for command in _COMMANDS:
-    app.command()(command)
-app.add_typer(translation.app, name="translate")
 _COMPLAINTS = Complaints()
 
 
@@ -69,13 +58,31 @@ def _print_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
     pass
+
+
+def app_for(name: str = "") -> typer.Typer:
+    """The program with only the named command, or else with all. Typer takes some 20 ms to prepare them all."""
+    app = typer.Typer(
+        help="Ask a video a question in plain English and get an exact, explained answer.",
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    named = [command for command in _COMMANDS if command.__name__ == name]
+    for command in named or _COMMANDS:
+        app.command()(command)
+    if not named:
+        app.add_typer(translation.app, name="translate")
+    return app
 
 
 def main() -> None:
@@ -89,7 +96,7 @@ def main() -> None:
         if sys.argv[1:2] != ["watch"]:
             for argument in sys.argv[1:]:
                 refuse_address(argument)
-        app(prog_name="pysentrack")
+        app_for(*sys.argv[1:2])(prog_name="pysentrack")
     except SystemExit as ending:
         # Click exits with status 1 on a broken pipe, but our status 1 means that the sentence does not hold.
         if is_unread() or isinstance(ending.__context__, BrokenPipeError):

@@ -37,7 +37,8 @@ def mixed(first: Colour, second: Colour, share: float) -> Colour:
 
 
 def blank(width: int, height: int, colour: Colour = PAPER) -> Image:
-    return np.tile(np.array(colour[::-1], np.uint8), (height, width, 1))
+    # Repeating whole rows is many times faster than repeating pixels.
+    return np.tile(np.array(colour[::-1], np.uint8), (1, width, 1)).repeat(height, axis=0)
 
 
 def centred(image: Image, width: int) -> Image:

@@ -108,16 +108,11 @@ class Overlay:
         candidates = [
             (min(max(x, 0), self.size[0] - width - 1), y) for x, y in places if 0 <= y < self.size[1] - TAG_HEIGHT
         ] or [(0, 0)]
-
-        def hidden_share(position: tuple[float, float]) -> float:
-            corners = np.array(taken)
-            low, high = (
-                np.maximum(corners[:, :2], position),
-                np.minimum(corners[:, 2:], np.add(position, (width, TAG_HEIGHT))),
-            )
-            return float(((high - low).clip(0).prod(axis=1) / (corners[:, 2:] - corners[:, :2] + 1).prod(axis=1)).sum())
-
-        return min(candidates, key=hidden_share)
+        corners, positions = np.array(taken), np.array(candidates)[:, None]
+        low = np.maximum(corners[:, :2], positions)
+        high = np.minimum(corners[:, 2:], np.add(positions, (width, TAG_HEIGHT)))
+        hidden_shares = (high - low).clip(0).prod(axis=2) / (corners[:, 2:] - corners[:, :2] + 1).prod(axis=1)
+        return candidates[int(hidden_shares.sum(axis=1).argmin())]
 
 
 def _sides(box: Box) -> tuple[float, float]:
