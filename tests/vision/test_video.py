@@ -7,7 +7,7 @@ import videos
 from PIL import Image
 
 import pysentrack as pst
-from pysentrack.vision.video import read_frames
+from pysentrack.vision.video import read_frames, read_some_frames
 
 
 @pytest.fixture(scope="module")
@@ -18,6 +18,12 @@ def lifting(tmp_path_factory):
 def test_a_sentence_holds_from_pixels(lifting):
     match = pst.track(pst.load(lifting, detector=videos.blocks), "The green person picked up the red backpack")
     assert (match.start, match.end) == pytest.approx((1, 2), abs=0.3)
+
+
+def test_chosen_frames_are_those_of_a_whole_pass(lifting):
+    every, some = list(read_frames(lifting)), list(read_some_frames(lifting, {7, 8, 30}, 1))
+    assert [(frame.number, frame.time) for frame in some] == [every[number][:2] for number in (0, 7, 8, 30)]
+    assert all(np.array_equal(frame.picture, every[frame.number].picture) for frame in some)
 
 
 def test_flow_is_between_adjacent_frames_whatever_the_rate(lifting):

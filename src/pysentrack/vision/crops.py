@@ -12,7 +12,7 @@ from pysentrack.errors import InputError
 from pysentrack.system.progress import tracked
 from pysentrack.vision import cache
 from pysentrack.vision.encoders import SIGLIP
-from pysentrack.vision.video import Picture, read_frames
+from pysentrack.vision.video import Picture, read_some_frames
 
 _VERSION = 1
 """Part of the cache's key. Increase it whenever a change here alters a crop."""
@@ -33,8 +33,8 @@ def crop_embeddings(video: Path, frames: Sequence[int], boxes: Floats, threads: 
         # Fail now if the model cannot be had, and not after decoding.
         SIGLIP.files()
         try:
-            with closing(read_frames(video, threads=threads)) as decoded:
-                for frame in tracked(decoded, f"Looking closely at {video.name}", max(missing) + 1):
+            with closing(read_some_frames(video, set(missing), threads)) as decoded:
+                for frame in tracked(decoded, f"Looking closely at {video.name}", len({0, *missing})):
                     for crop in missing.pop(frame.number, ()):
                         (embedding,) = SIGLIP.see(_cropped(frame.picture, np.array(crop[1:])), threads)
                         embeddings[crop] = embedding[0].astype(np.float16)

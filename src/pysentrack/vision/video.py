@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Container, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, pairwise
 from pathlib import Path
@@ -28,6 +28,8 @@ _JITTER = 0.25
 """The fraction by which the interval between frames may differ from the header's, and still count as regular."""
 _NOTICEABLE_LOSS = 0.5
 """Seconds of undecodable frames from which a video is reported as damaged."""
+_ALL = range(2**62)
+"""Every frame's number."""
 
 # Silence FFmpeg, whose messages would bury ours. OpenCV reads this variable once, when it first opens a video.
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
@@ -70,6 +72,11 @@ def read_frames(path: PathLike, *, threads: int | None = None, rate: float = mat
     return _images(Path(path)) if Path(path).is_dir() else _decoded(Path(path), threads or cv2.getNumberOfCPUs(), rate)
 
 
+def read_some_frames(path: Path, numbers: Container[int], threads: int) -> Generator[Frame, None, None]:
+    """Yields the first frame and those with these numbers. The rest of a video's are decoded, but not converted."""
+    return _images(path, numbers=numbers) if path.is_dir() else _decoded(path, threads, math.inf, numbers=numbers)
+
+
 def sampled(frames: Iterable[Frame], rate: float) -> Iterator[Frame]:
     """Yields about `rate` frames a second: the nearest to each time when one is due, and always the last."""
     due = 0.0
@@ -91,12 +98,12 @@ def rate_of(header: Header, first: float, last: Frame) -> float:
     return header.fps if abs(last.number - elapsed * header.fps) <= 1 else last.number / elapsed
 
 
-def _images(folder: Path, skip_to: float = 0) -> Generator[Frame, None, None]:
+def _images(folder: Path, skip_to: float = 0, numbers: Container[int] = _ALL) -> Generator[Frame, None, None]:
     files, size = images_in(folder), None
     if not files:
         raise InputError(f"the folder {folder} holds no images and no labels; give one clip")
     for number, file in enumerate(files):
-        if 0 < number < skip_to * _USUAL_FPS:
+        if number and (number < skip_to * _USUAL_FPS or number not in numbers):
             continue
         content = np.frombuffer(read_bytes(file), np.uint8)
         with opencv_silenced():
@@ -108,7 +115,9 @@ def _images(folder: Path, skip_to: float = 0) -> Generator[Frame, None, None]:
         yield Frame(number, number / _USUAL_FPS, cast(Picture, picture))
 
 
-def _decoded(path: Path, threads: int, rate: float, skip_to: float = 0) -> Generator[Frame, None, None]:
+def _decoded(
+    path: Path, threads: int, rate: float, skip_to: float = 0, numbers: Container[int] = _ALL
+) -> Generator[Frame, None, None]:
     capture = _open(path, threads)
     number, lost, size, is_stamped = -1, 0, None, True
     try:
@@ -133,7 +142,8 @@ def _decoded(path: Path, threads: int, rate: float, skip_to: float = 0) -> Gener
             if number and (previous + round(time, 6)) / 2 > due:
                 due = previous + 1 / rate
             previous, is_regular = round(time, 6), is_regular and abs(step * header.fps - 1) < _JITTER
-            if is_regular and time + step * (0.5 + _JITTER) < due and number + header.fps < (header.frames or 0):
+            is_early = is_regular and time + step * (0.5 + _JITTER) < due and number + header.fps < (header.frames or 0)
+            if is_early or (number and number not in numbers):
                 continue
             is_converted, picture = capture.retrieve()
             if not is_converted:
