@@ -55,8 +55,11 @@ class Track(Sequence[TrackPoint]):
     @overload
     def __getitem__(self, index: slice) -> "Track": ...
     def __getitem__(self, index: int | slice) -> "TrackPoint | Track":
-        some = Track(tuple(column[index if isinstance(index, slice) else [index]] for column in self._columns))
-        return some if isinstance(index, slice) else next(iter(some))
+        if isinstance(index, slice):
+            return Track(tuple(column[index] for column in self._columns))
+        frames, times, boxes, *rest = self._columns
+        box = tuple(boxes[index].tolist())
+        return TrackPoint(frames.item(index), times.item(index), box, *[column.item(index) for column in rest])
 
     def boxes_at(self, times: "Array") -> "Array":
         """(times, 4) the box of the first point at or after each time, or else of the last."""

@@ -105,7 +105,9 @@ def boxes_in(cells: Cells, chosen: Collection[str] = ()) -> Boxes:
         return max(present, key=lambda pair: not set(pair).isdisjoint(chosen), default=None)
 
     far_corners = _BOTTOM_RIGHT + _counted_from_0(keys)
-    origin = first_of([pair for pair in _TOP_LEFT + _CENTRE + _PLAIN if pair not in far_corners])
+    origin = first_of(
+        [pair for pair in _TOP_LEFT + _CENTRE + _PLAIN if keys.issuperset(pair) and pair not in far_corners]
+    )
     extent = first_of(_SIZE if origin in _CENTRE else far_corners + _SIZE)
     box_column = cells.find(*sorted(_IN_ONE_CELL, key=lambda key: key not in chosen))
     if box_column is not None and (cells.keys[box_column] in chosen or not (origin and extent)):

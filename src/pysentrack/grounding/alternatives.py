@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from pysentrack.grounding.counts import Census
 from pysentrack.grounding.matches import matches_of
 from pysentrack.grounding.occurrences import Occurrences, levels_of, rounds
@@ -20,6 +22,8 @@ def matches_by_level(queries: Sequence[Query], trial: Trial) -> Iterator[tuple[f
     seen: set[object] = set()
     for level in levels_of(trial):
         found = [occurrences for search in searches for occurrences in next(search)[1]]
+        if trial.only_surest:
+            found = [one[np.flatnonzero(one.confidence == one.confidence.max())] for one in found]
         matches = [match for occurrences in found for match in matches_of(occurrences)]
         if len(searches) > 1:
             keys = (key for occurrences in found for key in _keys(occurrences))

@@ -43,6 +43,8 @@ class Trial(NamedTuple):
     """Indices of words. None is all of them, and nouns always count."""
     relaxed: int | None = None
     """If given, the only word that may be false."""
+    only_surest: bool = False
+    """Whether a round may leave out all but its most confident matches, which saves building and explaining them."""
 
     def includes(self, word: int) -> bool:
         return self.words is None or word in self.words
@@ -69,7 +71,7 @@ def readings_in(
     labels = checked_clip(clip).labels
     clip, labelled = sighted(clip, checked(sentence), labelled_lexicon(load_lexicon(lexicon), labels), threads)
     index = labelled.index_of(clip, threads)
-    return read(sentence, labelled.entries), labelled, index
+    return list(_readings_of(sentence, labelled)), labelled, index
 
 
 def queries_for(
@@ -190,6 +192,12 @@ def _require_names(query: Query) -> None:
         nouns = (noun for _, noun in nouns_of(query.reading, query.lexicon).values())
         if not all(noun.zone or noun.prominent or query.index.weights(noun).any() for noun in nouns):
             raise InputError(f"the labels of {clip.name} are numbers; give their names with --names (names= in Python)")
+
+
+@lru_cache(maxsize=1024)
+def _readings_of(sentence: str, lexicon: Lexicon) -> list[Reading]:
+    """The parser's own cache has to hash every word of the lexicon, which takes as long as a search of a short clip."""
+    return read(sentence, lexicon.entries)
 
 
 @lru_cache(maxsize=256)

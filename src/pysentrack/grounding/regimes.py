@@ -23,3 +23,10 @@ def search_rounds(queries: Sequence[Query], trial: Trial = WHOLE) -> Rounds:
     """
     for level, found in _SEARCHES[queries[0].lexicon.regime](queries, trial):
         yield level, sorted(found, key=lambda match: (match.start, match.end))
+
+
+def surest_match(queries: Sequence[Query], trial: Trial = WHOLE) -> Match | None:
+    """The best match of the first round that has any. One that holds is better than any that is only possible."""
+    rounds = search_rounds(queries, trial._replace(only_surest=True))
+    surest = next((found for _, found in rounds if found), [])
+    return max(surest, key=lambda match: (match.holds, match.confidence), default=None)

@@ -12,7 +12,7 @@ from pysentrack.grounding.occurrences import LEVELS
 from pysentrack.grounding.omissions import asserted_participants
 from pysentrack.grounding.planner import modifiers_of
 from pysentrack.grounding.query import Query, Trial, count_of, nouns_of
-from pysentrack.grounding.regimes import search_rounds
+from pysentrack.grounding.regimes import search_rounds, surest_match
 from pysentrack.inference.shortfalls import miscount, plainly, shortfall
 from pysentrack.lexicon.regime import PAPER
 from pysentrack.match import Match
@@ -27,14 +27,9 @@ def explain_failure(queries: Sequence[Query], nearest: Match | None) -> Match:
         return nearest
     if len(choices := choices_of(queries)) == 1:
         return _explained(choices[0], nearest)
-    misses = [_explained(readings, _nearest_miss(readings)) for readings in choices]
+    misses = [_explained(readings, surest_match(readings)) for readings in choices]
     reason = "; and ".join(dict.fromkeys(miss.reason or "" for miss in misses))
     return replace(max(misses, key=lambda miss: miss.confidence) if nearest is None else nearest, reason=reason)
-
-
-def _nearest_miss(queries: Sequence[Query]) -> Match | None:
-    surest = next((found for _, found in search_rounds(queries) if found), [])
-    return max(surest, key=lambda match: match.confidence, default=None)
 
 
 def _explained(queries: list[Query], nearest: Match | None) -> Match:
@@ -46,7 +41,7 @@ def _explained(queries: list[Query], nearest: Match | None) -> Match:
     if counted and not counted[1].bounds.least:
         return miscount(queries)
     if (miss := shortfall(query)) is None:
-        miss = _nearest_miss([plain])
+        miss = surest_match([plain])
         if miss is not None and miss.confidence >= 0.5:
             return miscount(queries) if counted else _failing_word(plain, nearest)
         miss = _failing_word(plain, miss)
@@ -71,21 +66,26 @@ def _failing_word(query: Query, nearest: Match | None) -> Match:
     if nearest is not None and (len(order) == 1 or not any(map(failed, nearest.words))):
         return nearest
     count = 1
-    while count < len(order) and next(search_rounds([query], Trial(frozenset(order[:count]))))[1]:
+    while count < len(order) and _holds_with(query, order[:count]):
         count += 1
     culprit = order[count - 1]
-    if culprit in heads[1:] and next(search_rounds([query], Trial(frozenset([culprit]))))[1]:
+    if culprit in heads[1:] and _holds_with(query, [culprit]):
         reason = _out_of_turn(query, heads.index(culprit))
         return pathless(query, 0, reason, culprit) if nearest is None else replace(nearest, reason=reason)
     if nearest is not None and [number for number, word in enumerate(nearest.words) if failed(word)] == [culprit]:
         return nearest
-    misses = next((found for _, found in search_rounds([query], Trial(frozenset(order[:count]), culprit)) if found), [])
-    miss = max(misses, key=lambda match: match.confidence, default=pathless(query, 0, _never(query, culprit), culprit))
+    if (miss := surest_match([query], Trial(frozenset(order[:count]), culprit))) is None:
+        miss = pathless(query, 0, _never(query, culprit), culprit)
     if nearest is not None:
         return replace(nearest, reason=miss.reason)
     # The whole sentence was not even a near miss, so its confidence is scaled to be below that of any near miss.
     scale = 1 if query.lexicon.regime is PAPER or miss.confidence < LEVELS[-1] else 2 * LEVELS[-1]
     return replace(miss, confidence=scale * min(miss.confidence, float(np.nextafter(0.5, 0))))
+
+
+def _holds_with(query: Query, words: Sequence[int]) -> bool:
+    """Whether the first round finds anything, with only the nouns and these words."""
+    return bool(next(search_rounds([query], Trial(frozenset(words), only_surest=True)))[1])
 
 
 def undetected_noun(query: Query) -> str | None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pysentrack.clip import Clip
 from pysentrack.grounding.query import queries_of
-from pysentrack.grounding.regimes import search_rounds
+from pysentrack.grounding.regimes import surest_match
 from pysentrack.inference.failure import explain_failure
 from pysentrack.inference.parse import warn_of_slips
 from pysentrack.lexicon import LexiconSource
@@ -46,8 +46,7 @@ def track(
     """
     queries = list(queries_of(clip, sentence, with_zones(lexicon, zones), thread_count(threads), partial=partial))
     warn_of_slips(queries[0].reading)
-    surest = next((found for _, found in search_rounds(queries) if found), [])
-    best = max(surest, key=lambda match: (match.holds, match.confidence), default=None)
+    best = surest_match(queries)
     if best is None or not (best.holds or best.is_possible):
         best = explain_failure(queries, best)
         reading = next(query.reading for query in queries if query.number == best.reading)

@@ -17,6 +17,7 @@ from pysentrack.live.certainty import MEMORY, SETTLE, Certainty, certainty_of
 from pysentrack.live.told import Footprint, paired
 from pysentrack.match import Match, Participant
 from pysentrack.predicates.formula import Derived
+from pysentrack.predicates.program import Program
 from pysentrack.tracklets import TrackletIndex
 
 _UNDER_WAY = 1.0
@@ -116,7 +117,8 @@ def _confined(queries: Sequence[Query], start: float, end: float) -> list[Query]
     is_inside = ((index.times >= start) & (index.times <= end))[index.steps]
     view = index.with_columns({noun: np.where(is_inside, index.column(noun), np.float32(-1)) for noun in nouns})
     view.memo = {key: copy(value) if key is Derived else value for key, value in index.memo.items()}
-    view.memo.pop(ClauseHits, None)
+    for key in (ClauseHits, Program):
+        view.memo.pop(key, None)
     return [replace(query, index=view) for query in queries]
 
 

@@ -17,7 +17,9 @@ Slots = Indices
 
 _NUMBERS = {name: number for number, name in enumerate(_core.OPERATIONS)}
 _MOST_DERIVED = 96
-"""The most derived columns that an index caches. The oldest is evicted first."""
+"""The most derived columns that a large index caches. The oldest is evicted first."""
+_ROOM_FOR_DERIVED = 2**20
+"""A small index caches as many as have this many values in all."""
 
 
 class Program:
@@ -39,7 +41,16 @@ class Program:
             self._constants = np.array(self._values, np.float32)
 
     def bound(self, index: SampleIndex) -> _core.BoundProgram:
-        """Binds the program to the columns that it reads from an index."""
+        """Binds the program to the columns that it reads from an index, which keeps the result.
+
+        In a short clip, looking up a hundred columns takes longer than evaluating them.
+        """
+        kept: dict[Program, _core.BoundProgram] = index.memo.setdefault(Program, {})
+        if (program := kept.get(self)) is None:
+            program = kept[self] = self._bound(index)
+        return program
+
+    def _bound(self, index: SampleIndex) -> _core.BoundProgram:
         if self._has_open_zone and index.zones:
             return program_of(*(for_zones(formula, index.zones) for formula in self._formulas)).bound(index)
         derived = _derived_columns(index, [field for field in self._fields if isinstance(field, Derived)])
@@ -124,7 +135,11 @@ def _derived_columns(index: SampleIndex, fields: Sequence[Derived]) -> dict[Deri
         columns = [np.zeros(index.bounds[-1], np.float32) for _ in group]
         program_of(*(field.formula for field in group)).bound(index).fill_along(tracklets, columns, index.options)
         found.update(zip(group, columns, strict=True))
+    if not missing:
+        return found
     kept.update(found)
-    for oldest in list(kept)[:-_MOST_DERIVED]:
+    for oldest in list(kept)[: -max(_MOST_DERIVED, _ROOM_FOR_DERIVED // (1 + int(index.bounds[-1])))]:
         kept.pop(oldest, None)
+        # A bound program would keep the column in memory.
+        index.memo.pop(Program, None)
     return found
