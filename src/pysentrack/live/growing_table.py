@@ -142,8 +142,10 @@ class GrowingTable:
             _log.warning("%s starts again, so its times now count from %s", self.name, timestamp(start))
             yield Break.GAP
             if empty > 0:
-                first = {"frames": piece.frames[:1] - empty, "times": np.array([start])}
-                yield replace(frames_of(piece, 0, 0), **first, offsets=np.zeros(2, np.int64), camera=None)
+                frames, offsets = piece.frames[:1] - empty, np.zeros(2, np.int64)
+                yield replace(
+                    frames_of(piece, 0, 0), frames=frames, times=np.array([start]), offsets=offsets, camera=None
+                )
         piece = replace(piece, times=piece.times + self._shift)
         self._given, self._latest = float(piece.frames[-1]), (float(piece.frames[-1]), float(piece.times[-1]))
         yield piece
