@@ -109,3 +109,27 @@ def test_a_mark_that_cannot_be_saved_is_reported(browser, serving, tmp_path):
         page.shows("#toast", "make the folder")
         browser.get("about:blank")
         browser.get_log("browser")
+
+
+def test_the_page_keeps_up_with_its_folder_and_its_zones(browser, serving, tmp_path):
+    for name in ("a.csv", "b.csv"):
+        write_csv(corridor(0, people=1), tmp_path / name)
+    with serving(tmp_path) as client:
+        page = Page(browser, client)
+        page.search("How many people at once?", finds="2 clips")
+        assert not page.texts("#plot svg")
+
+        page.search("A person ran near the gate", finds="possible")
+        page.shows("#reading s", "gate")
+        page.press("z", " ", Keys.UP * 8, " ", Keys.ENTER, "gate", Keys.ENTER)
+        page.shows("#reading .role", "gate")
+
+        (tmp_path / "b.csv").unlink()
+        browser.execute_script("document.getElementById('indexing-switch').click()")
+        page.until(lambda: page.texts(".lane button") == ["a.csv"])
+
+        browser.get("about:blank")
+        browser.get(f"{client.server.address}#100%")
+        page.until(lambda: browser.execute_script("return sentence.value") == "100%")
+        browser.get("about:blank")
+        browser.get_log("browser")
