@@ -1,4 +1,8 @@
 import json
+import signal
+import threading
+import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -8,7 +12,8 @@ from pushing import SENTENCE, examples, scene
 import pysentrack as pst
 from benchmarks import learning, vidvrd
 from pysentrack.experiments.acquisition import blind_f1
-from pysentrack.learning.trainer import EverydayTrainer
+from pysentrack.learning.baum_welch import BaumWelch
+from pysentrack.learning.trainer import SHAPES, EverydayTrainer
 
 KINDS = ("pushed", "pulled", "kicked", "lifted", "dropped", "bounced")
 VERB = {"daxed": "verb"}
@@ -94,12 +99,48 @@ def test_false_sentences_narrow_a_word():
     assert holds(examples("lifted") + false) < min(holds(examples("lifted")), 0.5)
 
 
-def test_the_same_seed_gives_the_same_lexicon_on_any_threads_and_jobs(tmp_path):
+@pytest.mark.parametrize(
+    ("method", "others"), [("everyday", [{"threads": 3}, {"jobs": 2}]), ("paper", [{"threads": 3}])]
+)
+def test_the_same_seed_gives_the_same_lexicon_on_any_threads_and_jobs(method, others, tmp_path):
     pairs = learning.captioned(8, seed=0)
-    one, *others = (
-        text_of(pst.learn(pairs, seed=5, **how), tmp_path) for how in ({"threads": 1}, {"threads": 3}, {"jobs": 2})
+    one, *texts = (
+        text_of(pst.learn(pairs, seed=5, method=method, **how), tmp_path) for how in ({"threads": 1}, *others)
     )
-    assert others == [one, one]
+    assert texts == [one] * len(others)
+
+
+def test_ctrl_c_stops_every_restart_and_keeps_those_that_finished(pushed, tmp_path, monkeypatch):
+    checkpoint, restart, iterate = tmp_path / "run.checkpoint", EverydayTrainer._restart, BaumWelch.iterate
+    saved, endless, started = list(SHAPES)[-1], threading.local(), []
+
+    def noting(self, shape, *rest):
+        started.append(shape)
+        endless.is_set = shape != saved
+        return restart(self, shape, *rest)
+
+    def iterating(self, *arguments):
+        deadline = time.monotonic() + 20
+        while endless.is_set and time.monotonic() < deadline:
+            iterate(self, *arguments)
+            if checkpoint.exists() and once.acquire(blocking=False):
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        overran.append(endless.is_set)
+        return iterate(self, *arguments)
+
+    def run():
+        return pst.learn(examples("pushed"), VERB, keep="everyday", checkpoint=checkpoint, threads=3)
+
+    once, overran, threads = threading.Lock(), [], threading.active_count()
+    monkeypatch.setattr(EverydayTrainer, "_restart", noting)
+    with monkeypatch.context() as patch:
+        patch.setattr(BaumWelch, "iterate", iterating)
+        with pytest.raises(KeyboardInterrupt):
+            run()
+    assert not any(overran)
+    assert threading.active_count() <= threads
+    assert text_of(run(), tmp_path) == text_of(pushed, tmp_path)
+    assert Counter(started) == {shape: 1 if shape == saved else 2 for shape in SHAPES}
 
 
 def test_a_stopped_run_goes_on_from_its_checkpoint(pushed, tmp_path, monkeypatch):

@@ -20,8 +20,9 @@ class Crew:
     ...     first, second = (result() for result in results)
     """
 
-    def __init__(self, workers: Workers) -> None:
-        self.workers, self._is_stopping = workers, Event()
+    def __init__(self, workers: Workers, within: "Crew | None" = None) -> None:
+        """`within` is the crew of the task that makes this one. When that one stops, so does this."""
+        self.workers, self._within, self._is_stopping = workers, within, Event()
         self._unfinished: set[int] = set()
 
     def threads(self) -> int:
@@ -32,6 +33,8 @@ class Crew:
         """Raises an error if the tasks' results are no longer wanted. Ctrl-C reaches only the main thread."""
         if self._is_stopping.is_set():
             raise CancelledError
+        if self._within:
+            self._within.require_running()
 
     @contextmanager
     def running(self, tasks: Sequence[Callable[[], Result]]) -> Iterator[list[Callable[[], Result]]]:
@@ -51,7 +54,6 @@ class Crew:
             finally:
                 self._unfinished.remove(number)
 
-        self._is_stopping.clear()
         self._unfinished = set(range(len(tasks)))
         with ThreadPoolExecutor(self.workers.threads) as pool:
             try:

@@ -159,7 +159,7 @@ def alignments(trainer: BaumWelch, hmms: ParametersByWord, lattices: ShardedLatt
 
 
 def error_rates(mined: MiningResult, sentences: Sequence[Example]) -> dict[Entry, float]:
-    """The balanced error rate on the sentences that each word heads: the mean of the two kinds' rates."""
+    """For each word, the mean of its false-negative and false-positive rates on the sentences that it heads."""
     paths = _best_paths(mined.lattices, mined.classifiers)
     weakest = np.full(len(sentences), np.inf)
     for (entry, state), (cases, rows) in _visits(paths).items():

@@ -1,8 +1,8 @@
 """Runs forward-backward or Viterbi on every example's lattice, and counts the bins that each word's states observe."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +15,12 @@ from pysentrack.learning.examples import Example
 from pysentrack.learning.plans import CaptionPlanner
 from pysentrack.learning.tables import CorpusTables
 from pysentrack.lexicon import Lexicon
-from pysentrack.system.workers import WorkerCached
+from pysentrack.system.workers import WorkerCached, Workers
 from pysentrack.vocabulary import Entry
 
 _NONE = np.zeros(0)
+_BUILT_AT_ONCE = 32
+"""The examples that a thread builds before it hands them to the engine, and lets another thread build."""
 
 
 class WordScores(NamedTuple):
@@ -89,48 +91,80 @@ class ShardedLattices:
         return np.concatenate(self._crew.workers.all(_tracks_alone, self._shards))
 
     def _counted(self, scores: Mapping[Entry, WordScores], *, is_best_only: bool) -> CorpusCounts:
-        count, crew = partial(_count, [scores[entry] for entry in self._learning], is_best_only), self._crew
+        question, crew = _Pass([scores[entry] for entry in self._learning], is_best_only), self._crew
         if crew.workers.is_local:
-            totals, words = count(self._shards[0], crew.threads(), crew.require_running)
+            totals, words = self._shards[0].content.count(question, crew)
         else:
-            of_shards = crew.workers.all(count, self._shards)
-            totals = np.concatenate([totals for totals, _ in of_shards])
-            of_words = zip(*(words for _, words in of_shards), strict=True)
-            words = [WordCounts(*map(np.concatenate, zip(*parts, strict=True))) for parts in of_words]
+            totals, words = _joined(crew.workers.all(partial(_count, question), self._shards))
         return CorpusCounts(totals, dict(zip(self._learning, words, strict=True)))
 
 
+class _Pass(NamedTuple):
+    scores: list[WordScores]
+    is_best_only: bool
+
+
+_Counts = tuple[Floats, list[WordCounts]]
+
+
 class _Shard:
-    """The lattices of consecutive examples, of which the first has the index `first`."""
+    """The lattices of consecutive examples, of which the first has the index `first`. The first pass builds them."""
 
     def __init__(
         self, examples: Sequence[Example], first: int, lexicon: Lexicon, tables: CorpusTables, learning: Sequence[Entry]
     ) -> None:
-        planner, self.first = CaptionPlanner(lexicon, tables.bins, learning), first
-        of_clip = {clip: tables.of(lexicon.index_of(clip)) for clip in dict.fromkeys(one.clip for one in examples)}
-        self.plans = [(of_clip[example.clip], planner.plan(example.reading)) for example in examples]
-        lattices = [clip.example(plan) for clip, plan in self.plans]
-        self.lattices = [lattice for lattice in lattices if lattice]
-        self.places = np.flatnonzero([lattice is not None for lattice in lattices])
-        """For each lattice, the index of its example in the shard. An example whose noun has no candidate has none."""
+        self._examples, self._first, self._planner = examples, first, CaptionPlanner(lexicon, tables.bins, learning)
+        self._tables = {clip: tables.of(lexicon.index_of(clip)) for clip in dict.fromkeys(one.clip for one in examples)}
+        self._lattices: dict[int, _core.Example | None] = {}
+
+    def count(self, question: _Pass, crew: Crew) -> _Counts:
+        places = range(len(self._examples))
+        if self._lattices or crew.threads() == 1 or len(places) <= _BUILT_AT_ONCE:
+            return self._count(question, places, crew)
+        # Building holds the GIL, so the threads take turns to build while the others are in the engine.
+        builders = Crew(Workers(crew.threads()), within=crew)
+        parts = (places[start : start + _BUILT_AT_ONCE] for start in places[::_BUILT_AT_ONCE])
+        with builders.running([partial(self._count, question, part, builders) for part in parts]) as results:
+            return _joined([result() for result in results])
+
+    @cached_property
+    def tracks_alone(self) -> Floats:
+        return np.array(
+            [
+                self._tables[clip].tracks_alone(self._planner.plan(reading)) if self._lattice(place) else 0.0
+                for place, (clip, reading, *_) in enumerate(self._examples)
+            ]
+        )
+
+    def _count(self, question: _Pass, part: range, crew: Crew) -> _Counts:
+        found = {}
+        for place in part:
+            crew.require_running()
+            if lattice := self._lattice(place):
+                found[place] = lattice
+        options = engine_options(crew.threads())
+        scores, words = _core.count_bins(list(found.values()), *question, options, crew.require_running)
+        places, totals = np.array(list(found), np.int64), np.full(len(part), -np.inf)
+        totals[places - part.start] = scores
+        return totals, [WordCounts(self._first + places[lattices], *counts) for lattices, *counts in words]
+
+    def _lattice(self, place: int) -> _core.Example | None:
+        """An example's lattice, or None if one of its nouns has no candidate in its clip."""
+        if place not in self._lattices:
+            clip, reading, *_ = self._examples[place]
+            self._lattices[place] = self._tables[clip].example(self._planner.plan(reading))
+        return self._lattices[place]
 
 
-def _count(
-    scores: Sequence[WordScores],
-    is_best_only: bool,
-    cached: WorkerCached[_Shard],
-    threads: int,
-    poll: Callable[[], None] = lambda: None,
-) -> tuple[Floats, list[WordCounts]]:
-    poll()
-    shard = cached.content
-    totals = np.full(len(shard.plans), -np.inf)
-    totals[shard.places], words = _core.count_bins(shard.lattices, scores, is_best_only, engine_options(threads), poll)
-    return totals, [WordCounts(shard.first + shard.places[lattices], *counts) for lattices, *counts in words]
+def _joined(parts: Sequence[_Counts]) -> _Counts:
+    of_words = zip(*(words for _, words in parts), strict=True)
+    words = [WordCounts(*map(np.concatenate, zip(*of_word, strict=True))) for of_word in of_words]
+    return np.concatenate([totals for totals, _ in parts]), words
 
 
-def _tracks_alone(cached: WorkerCached[_Shard], threads: int) -> Floats:
-    shard = cached.content
-    totals = np.zeros(len(shard.plans))
-    totals[shard.places] = [clip.tracks_alone(plan) for clip, plan in (shard.plans[place] for place in shard.places)]
-    return totals
+def _count(question: _Pass, shard: WorkerCached[_Shard], threads: int) -> _Counts:
+    return shard.content.count(question, Crew(Workers(threads)))
+
+
+def _tracks_alone(shard: WorkerCached[_Shard], threads: int) -> Floats:
+    return shard.content.tracks_alone

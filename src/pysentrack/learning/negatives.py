@@ -4,7 +4,7 @@ Captions do not list everything that is true of a clip, so some of these sentenc
 that as label noise.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import TypeVar
@@ -70,22 +70,26 @@ def against_verbs(corpus: TrainingSet, changes: int, random: np.random.Generator
 def one_word_away(corpus: TrainingSet, count: int, random: np.random.Generator) -> list[Example]:
     """Makes up to `count` negatives for each caption, each with one word replaced by another of its category."""
     said, made = set(corpus.true), []
+    said_words = {(clip, *(word.entry for word in reading.words)) for clip, reading, *_ in said}
+    alike = {entry: _alike(entry, corpus) for entry in {entry for _, *entries in said_words for entry in entries}}
     for example in corpus.true:
-        options = [
-            one
-            for reading in _changed(example.reading, corpus)
-            if (one := example._replace(reading=reading)) not in said
+        entries = [word.entry for word in example.reading.words]
+        # Changing a reading is slow, so the words are compared first.
+        changes = [
+            (index, other)
+            for index, entry in enumerate(entries)
+            for other in alike[entry]
+            if (example.clip, *entries[:index], other, *entries[index + 1 :]) not in said_words
+            or _changed(example, index, other) not in said
         ]
-        made += [one._replace(holds=False) for one in _some(options, count, random)]
+        made += [_changed(example, *change)._replace(holds=False) for change in _some(changes, count, random)]
     return made
 
 
-def _changed(reading: Reading, corpus: TrainingSet) -> Iterator[Reading]:
-    for index, word in enumerate(reading.words):
-        for other in _alike(word.entry, corpus):
-            yield replace(
-                reading, words=(*reading.words[:index], replace(word, entry=other), *reading.words[index + 1 :])
-            )
+def _changed(example: Example, index: int, entry: Entry) -> Example:
+    words = list(example.reading.words)
+    words[index] = replace(words[index], entry=entry)
+    return example._replace(reading=replace(example.reading, words=tuple(words)))
 
 
 def _alike(entry: Entry, corpus: TrainingSet) -> list[Entry]:
