@@ -136,7 +136,7 @@ class Bins:
             np.bincount(self._background_bins[name] + 1, minlength=size + 1)[1:]
             for name, size in zip(layout.names, layout.sizes, strict=True)
         ]
-        return layout.normalised(np.concatenate(counts) + 1.0)
+        return layout.normalised(np.concatenate(counts, dtype=float) + 1)
 
     def bound_features(self, layout: BinLayout, places: tuple[int, ...], index: SampleIndex) -> _core.BoundProgram:
         """A program that gives a layout's features on a clip. Their argument i is the program's argument places[i]."""
@@ -146,7 +146,7 @@ class Bins:
                 [*(self.labels.index(normalise(label)) for label in index.clip.labels), np.nan], np.float32
             )
             column = index.each(numbers[np.maximum(index.classes, -1)])
-            return program_of(load(_LABEL_NUMBER)).bound(index.with_columns({_LABEL_NUMBER: column}))
+            return program_of(load(_LABEL_NUMBER)).bound_with(index, {_LABEL_NUMBER: column})
         return program_of(*(bound(self.features[name].formula, places) for name in layout.names)).bound(index)
 
     def cuts_of(self, layout: BinLayout) -> list[Sequence[float]]:

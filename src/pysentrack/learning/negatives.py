@@ -6,7 +6,7 @@ that as label noise.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import TypeVar
 
 import numpy as np
@@ -71,14 +71,14 @@ def one_word_away(corpus: TrainingSet, count: int, random: np.random.Generator) 
     """Makes up to `count` negatives for each caption, each with one word replaced by another of its category."""
     said, made = set(corpus.true), []
     said_words = {(clip, *(word.entry for word in reading.words)) for clip, reading, *_ in said}
-    alike = {entry: _alike(entry, corpus) for entry in {entry for _, *entries in said_words for entry in entries}}
+    alike = cache(partial(_alike, corpus=corpus))
     for example in corpus.true:
         entries = [word.entry for word in example.reading.words]
         # Changing a reading is slow, so the words are compared first.
         changes = [
             (index, other)
             for index, entry in enumerate(entries)
-            for other in alike[entry]
+            for other in alike(entry)
             if (example.clip, *entries[:index], other, *entries[index + 1 :]) not in said_words
             or _changed(example, index, other) not in said
         ]

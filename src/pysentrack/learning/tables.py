@@ -31,7 +31,7 @@ class ClipTables:
         self._index, self._bins = index, bins
         self._boxes_of_noun: dict[Noun, _Boxes] = {}
         self._boxes_of_slots: dict[bytes, _Boxes] = {}
-        self._bound: dict[tuple[Program, Noun | None], _core.BoundProgram] = {}
+        self._bound: dict[tuple[Program, Noun], _core.BoundProgram] = {}
         self._features: dict[tuple[BinLayout, tuple[int, ...]], _core.BoundProgram] = {}
         self._tables: dict[tuple[object, ...], _core.Table] = {}
         self._observations: dict[tuple[object, ...], _core.Observations] = {}
@@ -65,20 +65,20 @@ class ClipTables:
     def _boxes(self, noun: Noun, template: Template) -> _Boxes:
         if (boxes := self._boxes_of_noun.get(noun)) is None:
             slots = self._index.slots(noun)
-            detection = _core.Table(self._program(template.detection), slots, None)
-            coherence = _core.Table(self._program(template.plan.coherence), slots[:-1], slots[1:])
+            detection = _core.Table(template.detection.bound(self._index), slots, None)
+            coherence = _core.Table(template.plan.coherence.bound(self._index), slots[:-1], slots[1:])
             # Nouns often have the same candidates in a clip, and then they share their tables.
             boxes = self._boxes_of_slots.setdefault(slots.tobytes(), _Boxes(slots, detection, coherence))
             self._boxes_of_noun[noun] = boxes
         return boxes
 
-    def _program(self, program: Program, noun: Noun | None = None) -> _core.BoundProgram:
+    def _program(self, program: Program, noun: Noun | None) -> _core.BoundProgram:
         """Binds a program to the clip, with `noun` in place of a stand-in."""
+        if noun is None:
+            return program.bound(self._index)
         if (bound := self._bound.get((program, noun))) is None:
-            index = self._index
-            if noun:
-                index = index.with_columns(dict.fromkeys(STAND_INS.values(), index.column(noun)))
-            bound = self._bound[program, noun] = program.bound(index)
+            columns = dict.fromkeys(STAND_INS.values(), self._index.column(noun))
+            bound = self._bound[program, noun] = program.bound_with(self._index, columns)
         return bound
 
     def _table(self, program: Program, noun: Noun | None, first: _Boxes, second: _Boxes | None = None) -> _core.Table:

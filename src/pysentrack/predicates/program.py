@@ -1,7 +1,7 @@
 """Compiles formulas to instructions, which the C++ library evaluates across threads and without the GIL."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -49,6 +49,12 @@ class Program:
         if (program := kept.get(self)) is None:
             program = kept[self] = self._bound(index)
         return program
+
+    def bound_with(self, index: SampleIndex, columns: Mapping[Noun, Singles]) -> _core.BoundProgram:
+        """Binds the program with other columns for some nouns. The index keeps nothing that is made from them."""
+        view = index.with_columns(columns)
+        view.memo = {}
+        return self.bound(view)
 
     def _bound(self, index: SampleIndex) -> _core.BoundProgram:
         if self._has_open_zone and index.zones:
