@@ -27,7 +27,7 @@ std::shared_ptr<Made> viewing(const py::object& program, const Indices& first, c
                     .first = slots(first),
                     .second = second ? slots(*second) : Slots{}};
     return {new Made(std::move(choices), std::move(rest)...),
-            [program, first, second](const Made* made) { delete made; }};
+            [owners = py::make_tuple(program, first, second)](const Made* made) { delete made; }};
 }
 
 py::array_t<float> values_of(const py::object& self, const Options& options) {

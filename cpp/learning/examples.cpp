@@ -71,7 +71,7 @@ public:
         }
     }
 
-    double count_all_paths(std::span<const Use> uses, std::span<const WordCounts> counts) const {
+    [[nodiscard]] double count_all_paths(std::span<const Use> uses, std::span<const WordCounts> counts) const {
         const Posteriors posteriors = forward_backward(lattice_, options_);
         for (const Use& use : uses) {
             const Check& check = example_.structure->checks[use.check];
@@ -93,7 +93,7 @@ public:
         return posteriors.log_score;
     }
 
-    double count_best_path(std::span<const Use> uses, std::span<const WordCounts> counts) const {
+    [[nodiscard]] double count_best_path(std::span<const Use> uses, std::span<const WordCounts> counts) const {
         const Path path = viterbi(lattice_, options_);
         for (const Use& use : path.score > kForbidden ? uses : std::span<const Use>()) {
             const Check& check = example_.structure->checks[use.check];
