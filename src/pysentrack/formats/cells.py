@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -91,6 +91,7 @@ def _texts_in(column: RawColumn) -> Coded:
     return Coded(codes if len(cleaned.values) == len(values) else cleaned.codes[codes], cleaned.values)
 
 
+@lru_cache(maxsize=1024)
 def key_of(heading: str) -> str:
     """Normalises a heading, so that "Frame ID", "frame_id" and "frame id (from 0)" all become "frameid"."""
     return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", heading).casefold()

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import cast
 
@@ -119,9 +119,15 @@ def _lineage(path: Path, children: tuple[Path, ...]) -> tuple[str, tuple[Lexicon
     return bottom, (*earlier, source)
 
 
+@cache
+def _shared_definitions(name: str) -> Definitions:
+    """All lexicons that extend a built-in one start from these, so that each of its words is compiled only once."""
+    return built_in_definitions(name)
+
+
 @lru_cache(maxsize=16)
 def _defined(name: str, bottom: str, sources: tuple[LexiconText, ...]) -> Lexicon:
-    definitions = built_in_definitions(bottom)
+    definitions = _shared_definitions(bottom)
     for source in sources:
         definitions = definitions.after(source)
     texts = [Text(Path(source.name).name, source.text.splitlines()) for source in sources]
