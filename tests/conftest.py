@@ -17,6 +17,8 @@ from pysentrack.vision.runtime import has_onnxruntime
 
 # A shell ignores Ctrl-C in a job that it starts in the background, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# At the usual 700 objects, the collector keeps interrupting the tests that build many small ones.
+gc.set_threshold(20_000)
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("repeatable")
 

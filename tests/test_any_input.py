@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import exports
@@ -53,9 +54,14 @@ verb "raised" (a, b: patient) forms "raise" mover b interest 7
 edits = st.lists(st.tuples(st.integers(0, 10**6), st.sampled_from(ODD) | st.integers(0, 10**6)), min_size=1, max_size=3)
 
 
+@cache
+def tokens_of(text):
+    return re.findall(r'"\w*"|-?[\d.]+|\w+|\W', text)
+
+
 def mutated(text, changes):
     """Each puts in a token's place an odd one, or another of the text's own."""
-    tokens = re.findall(r'"\w*"|-?[\d.]+|\w+|\W', text)
+    tokens = tokens_of(text).copy()
     for place, new in changes:
         # Half go to the first lines, where headers are.
         span = len(tokens) if place % 2 else min(len(tokens), 80)
@@ -80,6 +86,8 @@ def test_detections(writer, tmp_path):
     @given(st.sampled_from(list(texts)), edits, st.booleans())
     def check(chosen, changes, keep_ids):
         for file, text in texts.items():
+            # Writing over a file makes ext4 flush it to the disk, and a new one does not.
+            file.unlink()
             file.write_text(mutated(text, changes) if file == chosen else text, newline="")
         with suppress(pst.InputError):
             assert is_sound(pst.track(pst.load(path, **options, keep_ids=keep_ids), "A person picked up a bag."))

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import Counter, defaultdict
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -12,10 +13,15 @@ ROWS = [re.findall(r"(\w+)(?:/|\.py)", line.partition("   ")[0]) for line in PIC
 ROW_OF = {part: number for number, row in enumerate(ROWS) for part in row}
 
 
+@cache
 def modules():
+    """The part that each module is in, with the module's imports and classes."""
+    found = []
     for path in SOURCE.rglob("*.py"):
         if (part := path.relative_to(SOURCE).parts[0].removesuffix(".py")) not in ("__init__", "__main__"):
-            yield part, list(ast.walk(ast.parse(path.read_text())))
+            nodes = ast.walk(ast.parse(path.read_text()))
+            found.append((part, [node for node in nodes if isinstance(node, ast.ImportFrom | ast.ClassDef)]))
+    return found
 
 
 def imports():

@@ -57,10 +57,10 @@ def test_the_rest_of_a_folder_of_labels_is_named(run):
 
 def test_drawings_are_not_taken_for_footage(run, block_detector):
     Path("footage").mkdir()
-    videos.lifting("footage/lift.mp4")
+    videos.write("footage/lift.mp4", videos.lifting_pictures()[8:52:3], fps=7)
     for out in ("footage", "footage/hit.mp4", "footage/stills/hit.png", "footage/stills/hit.png"):
         Path("footage/stills").mkdir(exist_ok=True)
-        found = run("search", "footage", UP, "--fps", "20", "--json", "--render", out)
+        found = run("search", "footage", UP, "--fps", "7", "--json", "--render", out)
         assert clips_with_hits(found) == ["footage/lift.mp4"]
     assert "skipped footage/1-lift.webm: drawn by pysentrack" in found.err
 

@@ -39,8 +39,8 @@ def test_it_comes_close_where_loops_are_weak():
 def test_the_crf_gets_all_slots_right_more_often_than_separate_classifiers():
     random = np.random.default_rng(0)
     usual = random.integers(0, 5, (8, 4))
-    states = usual[random.integers(0, 8, 900)]
-    scores = np.eye(5)[states].reshape(900, 20) + random.normal(0, 0.6, (900, 20))
-    joint = Crf.learn(scores[:600], states[:600], [0, 5, 10, 15, 20]).decode(scores[600:])
-    separate = scores[600:].reshape(300, 4, 5).argmax(axis=2)
-    assert (joint == states[600:]).all(axis=1).mean() > (separate == states[600:]).all(axis=1).mean() + 0.3
+    states = usual[random.integers(0, 8, 500)]
+    scores = np.eye(5)[states].reshape(500, 20) + random.normal(0, 0.6, (500, 20))
+    joint = Crf.learn(scores[:200], states[:200], [0, 5, 10, 15, 20]).decode(scores[200:])
+    separate = scores[200:].reshape(300, 4, 5).argmax(axis=2)
+    assert (joint == states[200:]).all(axis=1).mean() > (separate == states[200:]).all(axis=1).mean() + 0.3

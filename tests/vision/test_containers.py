@@ -17,11 +17,12 @@ PICKED_UP = "The person picked up the backpack."
 PICTURES = videos.lifting_pictures()
 
 
-def detected(path, pictures=PICTURES, step=1):
+def detected(path, pictures=PICTURES):
+    """The boxes in every other frame, since pairing them with a video measures the flow in each."""
     rows = [
         (number, label, *box)
-        for number, picture in enumerate(pictures[::step])
-        for box, _, label in zip(*videos.blocks(picture), strict=True)
+        for number in range(0, len(pictures), 2)
+        for box, _, label in zip(*videos.blocks(pictures[number]), strict=True)
     ]
     return exports.lines(path, [("frame", "label", "x1", "y1", "x2", "y2"), *rows])
 
@@ -103,7 +104,7 @@ def test_colour_cannot_be_checked_on_grey_footage(tmp_path):
 
 def test_a_grey_thing_is_grey_in_footage_that_has_colour(tmp_path):
     path = exports.lines(
-        tmp_path / "a.csv", [("frame", "label", "xyxy"), *((n, "car", "200 20 300 80") for n in range(60))]
+        tmp_path / "a.csv", [("frame", "label", "xyxy"), *((n, "car", "200 20 300 80") for n in range(0, 60, 4))]
     )
     tinted = [videos.painted(picture) for picture in PICTURES]
     for picture in tinted:

@@ -6,6 +6,7 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import matplotlib
 import numpy as np
 import pytest
 import videos
@@ -58,7 +59,7 @@ def python(tmp_path, server):
     environment = {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH") if name in os.environ} | {
         "HOME": str(tmp_path / "home"),
         "PYSENTRACK_CACHE": str(tmp_path / "cache"),
-        "MPLCONFIGDIR": str(tmp_path / "matplotlib"),
+        "MPLCONFIGDIR": matplotlib.get_cachedir(),
         "HF_ENDPOINT": address,
         "https_proxy": address,
     }
