@@ -21,7 +21,7 @@ def test_descriptions():
 
 
 @pytest.mark.detector
-@pytest.mark.usefixtures("default_model")
+@pytest.mark.usefixtures("data", "default_model")
 @pytest.mark.parametrize("name", ["two-bottles", "cars"])
 def test_from_pixels_with_the_default_detector(name):
     clip = footage.clip(name, pixels=True)

@@ -15,7 +15,7 @@ from pysentrack.formats import growth
 from pysentrack.formats.document import Document
 from pysentrack.formats.hints import Hints
 from pysentrack.system import index_entries, warned
-from pysentrack.system.files import digest_of
+from pysentrack.system.files import LARGEST, digest_of
 from pysentrack.system.mapped import Stored
 from pysentrack.system.stamps import Snapshot, known_digest, remembered, size_of, stamps_of
 
@@ -56,7 +56,9 @@ class IndexedSource:
         self._is_demanded = is_demanded
 
     def readers(self) -> Readers:
-        is_wanted = size_of(self._files) >= _LEAST_SIZE or self._is_demanded
+        # Parsing refuses a file past the limit at once, whereas indexing would first take its digest.
+        is_too_large = size_of([self._document.path]) > LARGEST
+        is_wanted = (size_of(self._files) >= _LEAST_SIZE or self._is_demanded) and not is_too_large
         if not (is_wanted or index_entries.exists(self._key)) or not self._stamps or not self._state:
             return self._parse()
         listing = index_entries.fetch(self._key)
