@@ -24,6 +24,7 @@ from pysentrack.formats import write_csv
 from pysentrack.simulation import second_corpus
 from pysentrack.simulation.second_corpus import VOCABULARY
 
+Pairs = list[tuple[pst.Clip, str]]
 SHUFFLED = {
     entry.word: entries[index - 1].word for entries in VOCABULARY.values() for index, entry in enumerate(entries)
 }
@@ -39,7 +40,7 @@ def shuffled(sentence: str) -> str:
     return re.sub("|".join(SHUFFLED), lambda found: SHUFFLED[found[0]], sentence)
 
 
-def captioned(clips: int, seed: int, wrong: float = 0) -> list[tuple[pst.Clip, str]]:
+def captioned(clips: int, seed: int, wrong: float = 0) -> Pairs:
     """A wrong caption is that of some other pair."""
     random = np.random.default_rng(seed)
     pairs = [
@@ -74,17 +75,22 @@ def trial(seed: int, wrong: float, threads: int | None = None, clips: int = 94, 
     return Outcome(tested(lexicon, test_clips, seed + 500), nouns_right(lexicon))
 
 
-def timed_call(pairs: list[tuple[pst.Clip, str]], seed: int, method: str, threads: int) -> float:
+def timed_call(pairs: Pairs, earlier: Pairs, seed: int, method: str, threads: int) -> float:
     learn = pst.learn  # This imports it.
+    if earlier:
+        learn(earlier, method=method, threads=threads)
     start = time.perf_counter()
     learn(pairs, seed=seed, method=method, threads=threads)
     return time.perf_counter() - start
 
 
-def in_python(pairs: list[tuple[pst.Clip, str]], seed: int, method: str, threads: int) -> float:
-    """The seconds of a call in a new process, where no caption has been parsed and no clip indexed."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(timed_call, pairs, seed, method, threads).result()
+def in_python(pairs: Pairs, earlier: Pairs, seed: int, method: str, threads: int) -> float:
+    """The seconds of a call, without imports. Each is in a new process, so that no run's caches help the next.
+
+    A process's first call also compiles the grammars, unless it has learned from some `earlier` captions.
+    """
+    with ProcessPoolExecutor(1, get_context("spawn"), logging.disable, (logging.WARNING,)) as process:
+        return process.submit(timed_call, pairs, earlier, seed, method, threads).result()
 
 
 def by_command(folder: Path, seed: int, method: str, threads: int) -> float:
@@ -96,7 +102,7 @@ def by_command(folder: Path, seed: int, method: str, threads: int) -> float:
     return time.perf_counter() - start
 
 
-def write_corpus(pairs: list[tuple[pst.Clip, str]], folder: Path) -> None:
+def write_corpus(pairs: Pairs, folder: Path) -> None:
     for clip in {clip for clip, _ in pairs}:
         write_csv(clip, folder / f"{clip.name}.csv")
     with (folder / "pairs.csv").open("w", newline="") as file:
@@ -108,7 +114,11 @@ def print_times(clips: int, seed: int, methods: list[str], repeats: int) -> None
     pairs, rows = captioned(clips, seed), []
     with TemporaryDirectory() as folder:
         write_corpus(pairs, Path(folder))
-        ways = {"`pst.learn`": partial(in_python, pairs), "`pysentrack learn`": partial(by_command, Path(folder))}
+        ways = {
+            "`pst.learn`, a later call": partial(in_python, pairs, captioned(2, seed + 1)),
+            "`pst.learn`, the first call": partial(in_python, pairs, []),
+            "`pysentrack learn`": partial(by_command, Path(folder)),
+        }
         for method in methods:
             for name, run in ways.items():
                 one, two = np.min([[run(seed, method, threads) for threads in (1, 2)] for _ in range(repeats)], axis=0)
