@@ -2,10 +2,14 @@
 
 import os
 import resource
-import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 
 import pytest
+from loky import ProcessPoolExecutor
+
+from pysentrack.cli import main
 
 HEADER = "frame,label,score,x1,y1,x2,y2\n"
 ONE_BOX = HEADER + "0,person,1,0,0,9,9\n"
@@ -19,16 +23,32 @@ def cap():
     resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
 
-def track(folder, *arguments):
-    command = [sys.executable, "-m", "pysentrack", "track", *arguments, "--fps", "10", "--threads", "1"]
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYSENTRACK_MEMORY_MB": "1000"}
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, preexec_fn=cap)
+def run_track(folder, arguments):
+    os.chdir(folder)
+    sys.argv = ["pysentrack", "track", *arguments, "--fps", "10", "--threads", "1"]
+    with redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as err, pytest.raises(SystemExit) as stopped:
+        main()
+    return stopped.value.code, out.getvalue(), err.getvalue()
 
 
-def refusal(folder, *arguments):
-    done = track(folder, *arguments)
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr
-    return done.stderr
+@pytest.fixture(scope="module")
+def capped():
+    """One process for all of these tests, so the cap on processor time is on their sum."""
+    environment = {"OPENBLAS_NUM_THREADS": "1", "PYSENTRACK_MEMORY_MB": "1000"}
+    with ProcessPoolExecutor(1, initializer=cap, env=environment) as process:
+        yield process
+
+
+@pytest.fixture
+def track(capped, tmp_path):
+    """Runs the command in `tmp_path`, and gives its status, output and errors."""
+    return lambda *arguments: capped.submit(run_track, tmp_path, arguments).result()
+
+
+def refusal(track, *arguments):
+    status, out, err = track(*arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1), err
+    return err
 
 
 @pytest.mark.parametrize(
@@ -44,21 +64,21 @@ def refusal(folder, *arguments):
     ],
     ids=["characters", "words", "nesting", "boxes", "frames", "nested JSON", "entities"],
 )
-def test_an_input_past_a_limit(tmp_path, name, text, sentence, cause):
+def test_an_input_past_a_limit(track, tmp_path, name, text, sentence, cause):
     (tmp_path / name).write_text(text)
-    assert cause in refusal(tmp_path, name, sentence)
+    assert cause in refusal(track, name, sentence)
 
 
-def test_a_chain_of_landmarks_costs_only_its_length(tmp_path):
+def test_a_chain_of_landmarks_costs_only_its_length(track, tmp_path):
     (tmp_path / "a.csv").write_text(CROWD)
-    done = track(tmp_path, "a.csv", "A person" + " near a person" * 15 + " stood")
-    assert (done.returncode, done.stderr) == (0, "")
+    status, _, err = track("a.csv", "A person" + " near a person" * 15 + " stood")
+    assert (status, err) == (0, "")
 
 
-def test_a_file_past_the_limit(tmp_path):
+def test_a_file_past_the_limit(track, tmp_path):
     (tmp_path / "a.csv").write_text(ONE_BOX)
     os.truncate(tmp_path / "a.csv", 2 * 10**9 + 1)
-    assert "more than 2 GB" in refusal(tmp_path, "a.csv", STOOD)
+    assert "more than 2 GB" in refusal(track, "a.csv", STOOD)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +86,7 @@ def test_a_file_past_the_limit(tmp_path):
     [("((moving(a){300,}){300,}){300,}", "400"), ("not " * 5000 + "moving(a)", "nested")],
     ids=["states", "nesting"],
 )
-def test_a_word_past_the_limit(tmp_path, pattern, cause):
+def test_a_word_past_the_limit(track, tmp_path, pattern, cause):
     (tmp_path / "a.csv").write_text(ONE_BOX)
     (tmp_path / "a.lexicon").write_text(f'verb "drifted" (a) during "going": {pattern}\n')
-    assert cause in refusal(tmp_path, "a.csv", "A person drifted", "--lexicon", "a.lexicon")
+    assert cause in refusal(track, "a.csv", "A person drifted", "--lexicon", "a.lexicon")

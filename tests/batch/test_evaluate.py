@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -234,7 +235,8 @@ def test_a_long_detection_is_the_same_when_shared_out_or_stopped(monkeypatch, tm
             with pytest.raises(KeyboardInterrupt):
                 pst.load(video)
             Counting.calls, Counting.limit = 0, None
-        write_csv(pst.load(video), "boxes.csv")
+        # The flow is measured afterwards from the boxes, and would take most of the time.
+        write_csv(replace(pst.load(video), measure_flow=None), "boxes.csv")
         texts.append(Path("boxes.csv").read_text())
         calls.append(Counting.calls)
         assert list((tmp_path / way / "chunks").iterdir()) == []
