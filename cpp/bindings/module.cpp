@@ -91,12 +91,14 @@ PYBIND11_MODULE(_core, module) {
         .value("automatic", Method::automatic)
         .value("dense", Method::dense)
         .value("pruned", Method::pruned);
+    py::enum_<Precision>(module, "Precision").value("automatic", Precision::automatic).value("double", Precision::full);
     py::class_<Options>(module, "Options")
         .def(py::init<>())
         .def_readwrite("threads", &Options::threads)
         .def_readwrite("memory_limit", &Options::memory_limit)
         .def_readwrite("beam", &Options::beam)
         .def_readwrite("method", &Options::method)
+        .def_readwrite("precision", &Options::precision)
         .def_readwrite("kernel", &Options::kernel);
     module.def("viterbi", [](const std::vector<Given>& lattices, const Options& options) {
         return run(lattices, options, [](const auto& some, const Options& own) { return viterbi(some, own); });

@@ -36,7 +36,7 @@ struct MaxDouble : InLogs<double> {
     static constexpr auto kKernels = &InstructionSet::max_double;
 };
 
-// Sum-product in logs, for forward-backward when ScaledSum underflows.
+// Sum-product in logs, for forward-backward when SumDouble underflows.
 struct LogSum : InLogs<double> {
     static constexpr bool kCentred = false;
     static constexpr auto kKernels = &InstructionSet::log_sum;
@@ -47,20 +47,34 @@ struct LogSum : InLogs<double> {
     static double share(double part, double whole) { return std::exp(part - whole); }
 };
 
-// Sum-product on probabilities that are rescaled in each step, which forward-backward tries first.
-struct ScaledSum {
-    using Real = double;
+// Sum-product on probabilities that are rescaled in each step.
+template <class Number>
+struct InProbabilities {
+    using Real = Number;
     static constexpr Real kZero = 0, kOne = 1;
-    // A step whose largest value is no more than this is treated as having underflowed.
-    static constexpr Real kFaintest = 1e-250;
     static constexpr bool kCentred = true;
-    static constexpr auto kKernels = &InstructionSet::sum;
 
     static Real inverse(Real x) { return 1 / x; }
-    static double to_log(Real x) { return std::log(x); }
-    static double times(double a, double b) { return a * b; }
-    static double plus(double a, double b) { return a + b; }
+    static double to_log(double x) { return std::log(x); }
+    static Real times(Real a, Real b) { return a * b; }
+    static Real plus(Real a, Real b) { return a + b; }
     static double share(double part, double whole) { return part * (1 / whole); }
+};
+
+// Sum-product in single precision, which forward-backward tries first on a large grid.
+struct SumSingle : InProbabilities<float> {
+    // A step whose largest value is no more than this is treated as having underflowed.
+    static constexpr Real kFaintest = 1e-30F;
+    // The most probability that underflow may lose in a frame.
+    static constexpr double kTolerance = 1e-7;
+    static constexpr auto kKernels = &InstructionSet::sum_single;
+};
+
+// Sum-product in double precision, for small grids and for when SumSingle underflows.
+struct SumDouble : InProbabilities<double> {
+    static constexpr Real kFaintest = 1e-250;
+    static constexpr double kTolerance = 1e-12;
+    static constexpr auto kKernels = &InstructionSet::sum_double;
 };
 
 }  // namespace sentrack

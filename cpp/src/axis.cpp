@@ -74,12 +74,38 @@ void Axis::edges(std::size_t step, double* out) const {
     }
 }
 
+void Axis::prefetch_after(std::size_t step, Direction direction) const {
+    if (!is_word() && !is_packed()) {
+        sentrack::prefetch_after(step - 1, direction, tracker_->coherence.data, frames_ - 1, size_ * size_);
+        sentrack::prefetch_after(step, direction, unary_.data(), frames_, size_);
+    }
+}
+
 std::size_t Axis::typical_edges() const {
     std::size_t count = 0;
     for (std::size_t from = 0; from < size_; ++from) {
         successors(frames_ / 2, from, [&](std::size_t /*to*/, double /*score*/) { ++count; });
     }
     return count;
+}
+
+void joint_edges(std::span<const Axis* const> axes, std::size_t step, double* out) {
+    if (axes.size() == 1) {
+        axes[0]->edges(step, out);
+        return;
+    }
+    std::size_t size = 1;
+    for (const Axis* axis : axes) {
+        size *= axis->size();
+    }
+    std::fill_n(out, size * size, 0);
+    std::size_t stride = size;
+    for (const Axis* axis : axes) {
+        stride /= axis->size();
+        for (std::size_t edge = 0; edge < size * size; ++edge) {
+            out[edge] += axis->edge(step, edge / size / stride % axis->size(), edge % size / stride % axis->size());
+        }
+    }
 }
 
 }  // namespace sentrack

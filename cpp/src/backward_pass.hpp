@@ -3,13 +3,14 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "arithmetic.hpp"
 #include "forward_pass.hpp"
+#include "transition_counter.hpp"
 
 namespace sentrack {
 
@@ -22,6 +23,8 @@ struct Tally {
 template <class Arithmetic>
 class BackwardPass {
 public:
+    using Real = typename Arithmetic::Real;
+
     static bool fits(const Context& context, const Part& part) {
         return ForwardPass<Arithmetic>::fits(context, part, grids_for(part));
     }
@@ -31,28 +34,25 @@ public:
           kernels_(context.kernels.*Arithmetic::kKernels),
           forward_(context, part, grids_for(part)),
           grid_(context, part, Direction::backward),
-          tallies_(std::move(tallies)) {
+          words_(context, forward_.grid(), grid_),
+          tallies_(std::move(tallies)),
+          beta_(grid_.size()),
+          spare_(grid_.size()) {
         const Layout& layout = grid_.layout();
-        for (const Tally& tally : tallies_) {
-            stencils_.emplace_back(context.model, layout, *tally.factor);
-        }
-        const std::size_t chunks = std::clamp<std::size_t>(layout.size / kChunkNodes, 1, kMostChunks);
-        for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
+        std::vector<const Factor*> factors(tallies_.size());
+        std::ranges::transform(tallies_, factors.begin(), &Tally::factor);
+        stencils_ = stencils_of<Real>(context.model, layout, factors);
+        const std::size_t entries = std::ranges::max_element(stencils_, {}, &Stencil::size)->size();
+        for (std::size_t chunk = 0; chunk < chunks_of(layout.size, entries); ++chunk) {
             sums_.emplace_back(layout, stencils_);
         }
-        for (std::size_t place = 0; place <= layout.axes.size(); ++place) {
-            if (place == layout.axes.size() || layout.axes[place]->is_word()) {
-                std::ranges::copy(layout.stages(words_.empty() ? 0 : words_.back() + 1, place),
-                                  std::back_inserter(trackers_));
-                words_.push_back(place);
+        peaks_.resize(sums_.size());
+        ones_.resize(entries, Arithmetic::kOne);
+        for (std::size_t first = 0, joint = 0; joint <= layout.joints.size(); ++joint) {
+            if (joint == layout.joints.size() || layout.axes[layout.joints[joint].first]->is_word()) {
+                std::ranges::copy(layout.stages(first, joint), std::back_inserter(trackers_));
+                first = joint + 1;
             }
-        }
-        words_.pop_back();
-        for (const std::size_t place : words_) {
-            taken_.emplace_back(layout.axes[place]->size() * layout.axes[place]->size());
-        }
-        for (std::size_t index = 0; index < grids_for(part); ++index) {
-            spares_.emplace_back(layout.size);
         }
     }
 
@@ -64,155 +64,127 @@ public:
             return kIsScaled ? std::nullopt : std::optional(total);
         }
         const std::size_t frames = context_.model.frames();
-        double *beta = spares_[0].data(), *next = spares_[1].data();
+        Real *beta = beta_.data(), *spare = spare_.data();
         grid_.fill_terminal(beta);
-        double peak = Arithmetic::kOne;
-        for (std::size_t step = frames; step > 0; --step) {
-            const double* alpha = forward_.at(step - 1);
-            retreat(step, alpha, beta, next);
-            const double overlap = count_nodes(step - 1, alpha, beta);
-            if (kIsScaled && !is_safe(step - 1, overlap, peak)) {
-                return std::nullopt;
+        Real peak = Arithmetic::kOne;
+        // The most probability that underflow can have moved so far. Any posterior up to this is reported as exactly 0,
+        // so that what cannot happen has none.
+        double doubt = 0;
+        for (std::size_t frame = frames; frame-- > 0;) {
+            const Real* alpha = forward_.at(frame);
+            for (const Stage& stage : trackers_) {
+                grid_.advance(frame + 1, stage, beta, spare, alpha);
+                std::swap(beta, spare);
             }
-            // Adding the floor covers anything lost to underflow, so that beta is never an underestimate.
-            const double floor = kIsScaled ? Arithmetic::kFaintest : Arithmetic::kZero;
-            peak = grid_.combine(step - 1, beta, floor, Arithmetic::inverse(peak), beta).peak;
-        }
-        for (std::size_t word = 0; word < words_.size(); ++word) {
-            const Axis& axis = *grid_.layout().axes[words_[word]];
-            for (std::size_t edge = 0; edge < taken_[word].size(); ++edge) {
-                transitions[axis.variable()][edge] =
-                    taken_[word][edge % axis.size() * axis.size() + edge / axis.size()];
+            words_.retreat(frame + 1, alpha, beta, spare);
+            const auto [overlap, next_peak] = finish(frame, alpha, beta, Arithmetic::inverse(peak), spare);
+            std::swap(beta, spare);
+            if constexpr (kIsScaled) {
+                const double loss = most_lost(frame, peak) / overlap;
+                if (!(loss < Arithmetic::kTolerance && next_peak > Arithmetic::kFaintest)) {
+                    return std::nullopt;
+                }
+                doubt += loss;
             }
+            if (frame + 1 < frames) {
+                words_.count(frame + 1, overlap, doubt);
+            }
+            count_nodes(frame, overlap, doubt);
+            peak = next_peak;
         }
+        words_.report(transitions);
         return total;
     }
 
 private:
-    static constexpr bool kIsScaled = std::is_same_v<Arithmetic, ScaledSum>;
-    static constexpr std::size_t kChunkNodes = 16384, kMostChunks = 32;
+    static constexpr bool kIsScaled = Arithmetic::kZero == 0;
 
     static std::size_t grids_for(const Part& part) {
         const auto words = static_cast<std::size_t>(std::ranges::count_if(part.axes, &Axis::is_word));
-        return 1 + std::max<std::size_t>(words, 1);
+        const std::size_t waiting = Layout(part, false).axes.back()->is_word() ? 2 : 0;
+        return 1 + std::max<std::size_t>(words, 1) + waiting;
     }
 
-    // Whether underflow is negligible in this frame. In one step, each pass loses less than kFaintest of a node's
-    // weight, on the scale of that step's input. That loss, times the largest weight in the other pass, must be tiny
-    // compared with `overlap`, the sum of alpha times beta.
-    [[nodiscard]] bool is_safe(std::size_t frame, double overlap, double backward_peak) const {
-        constexpr double kTolerance = 1e-12;
-        const double earlier = frame > 0 ? std::min(forward_.peak(frame - 1), 1.0) : 1.0;
-        const double reach = forward_.peak(frame) + backward_peak / earlier;
-        return overlap > Arithmetic::kFaintest &&
-               overlap * kTolerance > Arithmetic::kFaintest * static_cast<double>(grid_.size()) * reach;
+    // The most that underflow can take from a frame's sum of alpha times beta. In one step, each pass loses less than
+    // kFaintest of a node's weight, on the scale of that step's input. That loss counts for as much as the largest
+    // weight in the other pass.
+    [[nodiscard]] double most_lost(std::size_t frame, double backward_peak) const {
+        const double earlier = frame > 0 ? std::min<double>(forward_.peak(frame - 1), 1) : 1;
+        const double reach = 1 + forward_.peak(frame) + backward_peak / earlier;
+        return Arithmetic::kFaintest * static_cast<double>(grid_.size()) * reach;
     }
 
-    // Moves beta back by one step, and counts the words' transitions. Word axes are applied last, so that the forward
-    // weights just before each word's transition are cheap to recompute from alpha.
-    void retreat(std::size_t step, const double* alpha, double*& beta, double*& next) {
-        for (const Stage& stage : trackers_) {
-            grid_.advance(step, stage, beta, next);
-            std::swap(beta, next);
-        }
-        const bool is_counted = step < context_.model.frames();
-        const auto before = [&](std::size_t word) { return word == 0 ? alpha : spares_[1 + word].data(); };
-        for (std::size_t word = 1; is_counted && word < words_.size(); ++word) {
-            forward_.grid().advance(step, words_[word - 1], before(word - 1), spares_[1 + word].data());
-        }
-        for (std::size_t word = words_.size(); word-- > 0;) {
-            const std::size_t place = words_[word];
-            grid_.advance(step, place, beta, next);
-            if (is_counted) {
-                count_transitions(place, before(word), beta, taken_[word].data());
-            }
-            std::swap(beta, next);
-        }
-    }
+    struct Finished {
+        Real overlap;  // the sum over the nodes of alpha times beta
+        Real peak;
+    };
 
-    // Adds this step's posterior of each transition of the word at `place` to `out`, as [to, from].
-    void count_transitions(std::size_t place, const double* before, const double* after, double* out) {
-        const Axis& axis = *grid_.layout().axes[place];
-        const std::size_t count = axis.size(), stride = grid_.layout().strides[place];
-        const std::size_t batches = grid_.size() / (count * stride);
-        const double* weights = grid_.matrix(place).weights();
-        flows_.resize(count * count);
-        double* flows = flows_.data();
-        context_.team.run(count, 4 * grid_.size(), [&](std::size_t to, std::size_t /*thread*/) {
-            const double* weight = weights + to * count;
-            double* flow = flows + to * count;
-            if (grid_.size() == count) {
-                std::transform(before, before + count, weight, flow, [next = after[to]](double a, double b) {
-                    return Arithmetic::times(Arithmetic::times(a, next), b);
-                });
-                return;
-            }
-            for (std::size_t from = 0; from < count; ++from) {
-                flow[from] = weight[from] == Arithmetic::kZero
-                                 ? weight[from]
-                                 : Arithmetic::times(kernels_.dot(before + from * stride, after + to * stride, stride,
-                                                                  batches, count * stride),
-                                                     weight[from]);
-            }
-        });
-        const double total = sum(flows, count * count);
-        std::transform(flows, flows + count * count, out, out,
-                       [total](double flow, double so_far) { return so_far + probability(flow, total); });
-    }
-
-    // Adds a frame's posteriors to the tallies. Returns the sum over its nodes of alpha times beta.
-    double count_nodes(std::size_t frame, const double* alpha, const double* beta) {
-        const std::size_t rows = grid_.layout().rows(), chunks = sums_.size();
-        context_.team.run(chunks, 4 * grid_.size() * stencils_.size() / chunks,
+    // Sums alpha times beta into the tallies' tables, and writes beta times `scale` and the frame's factors to `out`.
+    Finished finish(std::size_t frame, const Real* alpha, const Real* beta, Real scale, Real* out) {
+        // Adding the floor covers anything lost to underflow, so that beta is never an underestimate.
+        constexpr Real kFloor = Arithmetic::kFaintest;
+        constexpr std::size_t kBandNodes = 1728;
+        FactorTables<Arithmetic>& factors = grid_.factors();
+        factors.prepare(frame);
+        const std::size_t columns = grid_.layout().columns(), rows = grid_.layout().rows(), chunks = sums_.size();
+        const std::size_t band = divided_up(kBandNodes, columns);
+        context_.team.run(chunks, 3 * factors.work_per_node() * grid_.size() / chunks,
                           [&](std::size_t chunk, std::size_t /*thread*/) {
                               for (std::size_t index = 0; index < stencils_.size(); ++index) {
                                   std::fill_n(sums_[chunk].values(index), stencils_[index].size(), Arithmetic::kZero);
                               }
-                              kernels_.marginalise(
-                                  sums_[chunk].rows(rows * chunk / chunks, rows * (chunk + 1) / chunks), alpha, beta);
+                              Real peak = Arithmetic::kZero;
+                              const std::size_t end = rows * (chunk + 1) / chunks;
+                              for (std::size_t first = rows * chunk / chunks; first < end; first += band) {
+                                  const std::size_t last = std::min(first + band, end), node = first * columns;
+                                  kernels_.marginalise(sums_[chunk].rows(first, last), alpha + node, beta + node);
+                                  peak = std::max(peak,
+                                                  factors.apply(first, last, beta + node, kFloor, scale, out + node));
+                              }
+                              peaks_[chunk] = peak;
                           });
-        double total = Arithmetic::kZero;
         for (std::size_t index = 0; index < stencils_.size(); ++index) {
-            double* sums = sums_[0].values(index);
-            const std::size_t size = stencils_[index].size();
+            Real* sums = sums_[0].values(index);
             for (std::size_t chunk = 1; chunk < chunks; ++chunk) {
-                std::transform(sums, sums + size, sums_[chunk].values(index), sums, Arithmetic::plus);
+                std::transform(sums, sums + stencils_[index].size(), sums_[chunk].values(index), sums,
+                               Arithmetic::plus);
             }
-            total = index == 0 ? sum(sums, size) : total;
-            double* out = tallies_[index].out + frame * tallies_[index].factor->frame_size;
-            stencils_[index].for_each(frame, [&](std::size_t entry, std::ptrdiff_t offset) {
-                if (offset >= 0) {
-                    out[offset] += probability(sums[entry], total);
-                }
-            });
         }
-        return total;
+        return {.overlap = kernels_.dot(sums_[0].values(0), ones_.data(), stencils_[0].size()),
+                .peak = std::ranges::max(peaks_)};
     }
 
-    double sum(const double* values, std::size_t count) {
-        ones_.resize(std::max(ones_.size(), count), Arithmetic::kOne);
-        return kernels_.dot(values, ones_.data(), count, 1, 0);
-    }
-
-    // Returns part / whole. A tiny result comes only from the underflow floor, so it is reported as exactly 0.
-    static double probability(double part, double whole) {
-        constexpr double kNegligible = 1e-150;
-        const double share = Arithmetic::share(part, whole);
-        return share > kNegligible ? share : 0;
+    // Adds a frame's posteriors to the tallies. One of no more than `least` counts as 0.
+    void count_nodes(std::size_t frame, double overlap, double least) {
+        for (std::size_t index = 0; index < stencils_.size(); ++index) {
+            const Real* sums = sums_[0].values(index);
+            const std::size_t size = tallies_[index].factor->frame_size;
+            prefetch_after(frame, Direction::backward, tallies_[index].out, context_.model.frames(), size);
+            double* out = tallies_[index].out + frame * size;
+            stencils_[index].for_each(
+                frame,
+                [=](std::size_t entry, std::ptrdiff_t offset) {
+                    if (const double share = Arithmetic::share(sums[entry], overlap); offset >= 0 && share > least) {
+                        out[offset] += share;
+                    }
+                },
+                [&](std::size_t entry, std::ptrdiff_t offset, std::size_t length) {
+                    kernels_.add_shares(sums + entry, ones_.data(), length, overlap, least, 1, out + offset);
+                });
+        }
     }
 
     const Context& context_;
-    const Kernels<double>& kernels_;
+    const Kernels<Real>& kernels_;
     ForwardPass<Arithmetic> forward_;
     Grid<Arithmetic> grid_;
+    TransitionCounter<Arithmetic> words_;
     std::vector<Tally> tallies_;
+    Buffer<Real> beta_, spare_;
     std::vector<Stencil> stencils_;
-    std::vector<RowTables<double>> sums_;
+    std::vector<RowTables<Real>> sums_;  // for each chunk
     std::vector<Stage> trackers_;
-    std::vector<std::size_t> words_;
-    std::vector<std::vector<double>> taken_;  // for each of words_, as [to, from]
-    std::vector<Buffer<double>> spares_;
-    std::vector<double> flows_, ones_;
+    std::vector<Real> peaks_, ones_;
 };
 
 }  // namespace sentrack

@@ -48,7 +48,8 @@ void Bound::retreat(std::size_t step, const double* after, double* out) {
     if (step == frames_) {
         grid_.fill_terminal(out + axes * size);
     } else {
-        grid_.combine(step, after, MaxDouble::kZero, MaxDouble::kOne, out + axes * size);
+        grid_.factors().prepare(step);
+        grid_.factors().apply(0, layout().rows(), after, MaxDouble::kZero, MaxDouble::kOne, out + axes * size);
     }
     for (std::size_t index = axes; index-- > 0;) {
         grid_.advance(step, layout().place_of(group_.axes[index]), out + (index + 1) * size, out + index * size);

@@ -12,6 +12,7 @@
 
 #include "arithmetic.hpp"
 #include "grid.hpp"
+#include "tape.hpp"
 
 namespace sentrack {
 

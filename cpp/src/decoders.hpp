@@ -16,7 +16,7 @@ struct Route {
 };
 
 // Visits every node. Returns nullopt if that does not fit in memory.
-std::optional<Route> decode_dense(const Context& context, const Part& part);
+std::optional<Route> decode_dense(const Context& context, const Part& part, Precision precision);
 
 bool fits_dense(const Context& context, const Part& part);
 

@@ -60,6 +60,7 @@ private:
 
     void list_edges(std::size_t step, std::size_t place) {
         Edges& edges = edges_[place];
+        layout_.axes[place]->prefetch_after(step, Direction::backward);
         edges.sources.clear();
         logs_.clear();
         for (std::uint32_t from = 0; from < layout_.axes[place]->size(); ++from) {
@@ -136,11 +137,12 @@ std::optional<Route> decode_in(const Context& context, const Part& part) {
 
 bool fits_dense(const Context& context, const Part& part) { return ForwardPass<MaxSingle>::fits(context, part); }
 
-std::optional<Route> decode_dense(const Context& context, const Part& part) {
-    if (std::optional<Route> route = decode_in<MaxSingle>(context, part)) {
-        return route;
+std::optional<Route> decode_dense(const Context& context, const Part& part, Precision precision) {
+    std::optional<Route> route;
+    if (precision == Precision::automatic) {
+        route = decode_in<MaxSingle>(context, part);
     }
-    return decode_in<MaxDouble>(context, part);
+    return route ? route : decode_in<MaxDouble>(context, part);
 }
 
 }  // namespace sentrack

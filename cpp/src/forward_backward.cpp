@@ -5,24 +5,25 @@
 
 #include "backward_pass.hpp"
 #include "decoders.hpp"
+#include "denormals.hpp"
 #include "kernel_choice.hpp"
 
 namespace sentrack {
 namespace {
 
-Posteriors zeros(const Lattice& lattice, double log_score) {
+Posteriors no_counts(const Lattice& lattice, double log_score) {
     Posteriors result;
     result.log_score = log_score;
     for (const Tracker& tracker : lattice.trackers) {
-        result.detections.emplace_back(tracker.detection.size());
+        result.detections.push_back(zeros(tracker.detection.size()));
     }
     for (const Word& word : lattice.words) {
-        result.states.emplace_back(lattice.frames() * word.initial.size());
-        result.transitions.emplace_back(word.transition.size());
-        result.outputs.emplace_back(word.output.size());
+        result.states.push_back(zeros(lattice.frames() * word.initial.size()));
+        result.transitions.push_back(zeros(word.transition.size()));
+        result.outputs.push_back(zeros(word.output.size()));
     }
     for (const Term& term : lattice.terms) {
-        result.terms.emplace_back(term.output.size());
+        result.terms.push_back(zeros(term.output.size()));
     }
     return result;
 }
@@ -43,10 +44,10 @@ void project(const Factor& factor, const double* table, const Factor::Index& ont
     const std::size_t values = onto.offsets.size();
     for (std::size_t frame = 0; frame * values < out.size(); ++frame, table += factor.frame_size) {
         double* sums = &out[frame * values];
-        for (const std::ptrdiff_t other : others) {
-            for (std::size_t value = 0; value < values; ++value) {
-                sums[value] += table[other + onto.offsets[value]];
-            }
+        for (std::size_t value = 0; value < values; ++value) {
+            const double* entries = table + onto.offsets[value];
+            sums[value] += std::transform_reduce(others.begin(), others.end(), 0.0, std::plus{},
+                                                 [entries](std::ptrdiff_t other) { return entries[other]; });
         }
     }
 }
@@ -55,7 +56,10 @@ void project(const Factor& factor, const double* table, const Factor::Index& ont
 class Counter {
 public:
     Counter(const Context& context, const Lattice& lattice, const Options& options)
-        : context_(context), lattice_(lattice), options_(options), result_(zeros(lattice, context.model.constant())) {}
+        : context_(context),
+          lattice_(lattice),
+          options_(options),
+          result_(no_counts(lattice, context.model.constant())) {}
 
     Posteriors run() && {
         for (const Part& part : context_.model.parts()) {
@@ -64,7 +68,7 @@ public:
             }
         }
         if (result_.log_score == kForbidden) {
-            return zeros(lattice_, kForbidden);
+            return no_counts(lattice_, kForbidden);
         }
         count_fixed();
         for (const Factor& factor : context_.model.factors()) {
@@ -131,28 +135,41 @@ private:
         return total;
     }
 
-    // Runs the backward pass with scaled probabilities, which is fast. If they may have underflowed and Viterbi shows
-    // that a path exists, it runs again in logs.
+    // Tries the fastest arithmetic first, and a wider one each time that sums may have underflowed.
     double fill(const Part& part, const std::vector<Tally>& tallies) {
-        if (!BackwardPass<ScaledSum>::fits(context_, part)) {
+        // On a smaller grid, single precision would save little.
+        constexpr double kFewestNodesForSingle = 8192;
+        if (!BackwardPass<SumDouble>::fits(context_, part)) {
             context_.model.refuse(part, context_.memory_limit);
         }
+        if (options_.precision == Precision::automatic && part.nodes() >= kFewestNodesForSingle) {
+            if (const auto total = attempt<SumSingle>(part, tallies)) {
+                return *total;
+            }
+        }
+        if (const auto total = attempt<SumDouble>(part, tallies)) {
+            return *total;
+        }
+        // Logs are slow, so they are used only if Viterbi shows that a path exists.
+        Options exact = options_;
+        exact.beam = 0;
+        return decode(context_, part, exact).slots.empty() ? kForbidden
+                                                           : attempt<LogSum>(part, tallies).value_or(kForbidden);
+    }
+
+    // Runs both passes, and leaves the tallies at 0 if they fail.
+    template <class Arithmetic>
+    std::optional<double> attempt(const Part& part, const std::vector<Tally>& tallies) {
         std::vector<double*> transitions(lattice_.trackers.size());
         for (std::vector<double>& table : result_.transitions) {
             transitions.push_back(table.data());
         }
-        if (const auto total = BackwardPass<ScaledSum>(context_, part, tallies).run(transitions)) {
-            return *total;
+        [[maybe_unused]] const FlushedDenormals flushed;
+        const std::optional<double> total = BackwardPass<Arithmetic>(context_, part, tallies).run(transitions);
+        for (std::size_t index = 0; !total && index < tallies.size(); ++index) {
+            std::fill_n(tallies[index].out, context_.model.frames() * tallies[index].factor->frame_size, 0);
         }
-        Options exact = options_;
-        exact.beam = 0;
-        if (decode(context_, part, exact).slots.empty()) {
-            return kForbidden;
-        }
-        for (const Tally& tally : tallies) {
-            std::fill_n(tally.out, context_.model.frames() * tally.factor->frame_size, 0);
-        }
-        return BackwardPass<LogSum>(context_, part, tallies).run(transitions).value_or(kForbidden);
+        return total;
     }
 
     // Fills in the posteriors of axes with a single slot, which has probability 1.
@@ -204,7 +221,7 @@ Posteriors forward_backward(const Lattice& lattice, const Options& options) {
     const InstructionSet& kernels = choose_kernels(options.kernel);
     validate(lattice);
     if (has_empty_axis(lattice)) {
-        return zeros(lattice, kForbidden);
+        return no_counts(lattice, kForbidden);
     }
     const Model model(lattice);
     Team team(options);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "grid.hpp"
+#include "tape.hpp"
 
 namespace sentrack {
 
@@ -22,7 +23,7 @@ public:
     ForwardPass(const Context& context, const Part& part, std::size_t further_grids = 0)
         : frames_(context.model.frames()),
           grid_(context, part, Direction::forward),
-          stages_(grid_.layout().stages(0, part.axes.size())),
+          stages_(grid_.layout().stages(0, grid_.layout().joints.size())),
           tape_(frames_ + 1, grid_.size(),
                 std::min(kBudget,
                          context.memory_limit - static_cast<std::size_t>(least_bytes(context, part, further_grids)))),

@@ -10,31 +10,11 @@
 
 namespace sentrack {
 
-// out[row][column] = plus over k of scalars[row][k] times vectors[k][column], for each batch.
-template <class Real>
-struct Product {
-    const Real* scalars;
-    std::size_t scalar_row_stride, scalar_depth_stride;
-    const Real* vectors;
-    Real* out;
-    std::size_t stride, out_stride;  // between the rows of `vectors`, and of `out`
-    std::size_t rows, depth, columns;
-    std::size_t batches;  // each has `rows` rows of `vectors` and of `out`
-};
+// A kernel may read this many bytes past the end of a grid or a matrix, and ignores what it finds there.
+constexpr std::size_t kOverhangBytes = 64;
 
-// A Product whose scalars are in compressed sparse row form: row r has weights[i] at k = sources[i], for i from
-// starts[r] to starts[r + 1].
-template <class Real>
-struct SparseProduct {
-    const std::uint32_t* starts;
-    const std::uint32_t* sources;
-    const Real* weights;
-    const Real* vectors;
-    Real* out;
-    std::size_t stride, out_stride, rows, columns, batches;
-};
-
-// A factor's values, aligned with a grid: those for the grid's row r start at values + offsets[r].
+// A factor's values, aligned with a grid: those for the grid's row r start at values + offsets[r]. Each run
+// of values is padded to a whole number of vectors.
 template <class Real>
 struct RowTable {
     Real* values;
@@ -50,24 +30,63 @@ struct Rows {
     std::size_t varying, count;
 };
 
+// out[row][column] = plus over k of scalars[row][k] times vectors[k][column], for each batch.
+template <class Real>
+struct Product {
+    const Real* scalars;
+    bool are_scalars_by_row;  // whether they are stored as [row][k], and not as [k][row]
+    const Real* vectors;
+    Real* out;
+    std::size_t stride, out_stride;  // between the rows of `vectors`, and of `out`
+    std::size_t rows, depth, columns;
+    std::size_t batches;  // each has `depth` rows of `vectors`, and `rows` rows of `out`
+    // If given, for scalars not by row, an array like `out` that will be needed soon. It is fetched into the cache
+    // meanwhile, since the product is limited by arithmetic and the passes that first touch such arrays are not.
+    const Real* wanted = nullptr;
+    // If given, for scalars by row, `out` is also multiplied by `scale` and these tables, as by Kernels::combine.
+    const Rows<Real>* factors = nullptr;
+    Real scale = 0;
+};
+
+// A Product whose scalars are in compressed sparse row form: row r has weights[i] at k = sources[i], for i from
+// starts[r] to starts[r + 1].
+template <class Real>
+struct SparseProduct {
+    const std::uint32_t* starts;
+    const std::uint32_t* sources;
+    const Real* weights;
+    const Real* vectors;
+    Real* out;
+    std::size_t stride, out_stride, rows, columns, batches;
+    // For Kernels::multiply_with_flows: the dot product of row r of `partner` and row k of `vectors` is added to
+    // flows[k][r] for each entry.
+    const Real* partner = nullptr;
+    Real* flows = nullptr;
+};
+
 template <class Real>
 struct Kernels {
-    void (*multiply)(const Product<Real>& product);
+    // Returns the largest result, if the product has factors.
+    Real (*multiply)(const Product<Real>& product);
     void (*multiply_sparse)(const SparseProduct<Real>& product);
-    // out = (in plus floor) times scale times the tables, in place if need be. Returns the largest.
+    // out = (in plus floor) times scale times the tables. Both point at the first row. Returns the largest.
     Real (*combine)(const Rows<Real>& rows, const Real* in, Real floor, Real scale, Real* out);
     // Subtracts `shift` from each log, and converts it to this arithmetic's representation.
     void (*convert)(const double* logs, std::size_t count, double shift, Real* out);
-    // The last two are null for the max-plus arithmetics.
-    // Sums a times b into each table, over the axes that the table does not have.
+    // The rest are null for the max-plus arithmetics.
+    void (*multiply_with_flows)(const SparseProduct<Real>& product);
+    // Sums a times b into each table, over the axes that the table does not have. Both point at the first row.
     void (*marginalise)(const Rows<Real>& rows, const Real* a, const Real* b);
-    // The dot product of a and b over `batches` runs of `count` elements, which start `stride` apart.
-    Real (*dot)(const Real* a, const Real* b, std::size_t count, std::size_t batches, std::size_t stride);
+    Real (*dot)(const Real* a, const Real* b, std::size_t count);
+    // Adds to `out` the share of `whole` that each element of a times b has, multiplied by `mass`. A share of no more
+    // than `least` counts as 0.
+    void (*add_shares)(const Real* a, const Real* b, std::size_t count, double whole, double least, double mass,
+                       double* out);
 };
 
 struct InstructionSet {
-    Kernels<float> max_single;
-    Kernels<double> max_double, sum, log_sum;
+    Kernels<float> max_single, sum_single;
+    Kernels<double> max_double, sum_double, log_sum;
     double (*largest)(const double* values, std::size_t count);
     // Whether every value is at most `limit`. A NaN makes it false.
     bool (*all_at_most)(const double* values, std::size_t count, double limit);

@@ -1,9 +1,10 @@
 #include "layout.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
 
-#include "tape.hpp"
+#include "memory.hpp"
 
 namespace sentrack {
 namespace {
@@ -28,10 +29,32 @@ std::vector<const Axis*> ordered(const Part& part) {
 
 }  // namespace
 
-Layout::Layout(const Part& part) : axes(ordered(part)), strides(axes.size()) {
+Layout::Layout(const Part& part, bool may_join) : axes(ordered(part)), strides(axes.size()) {
     for (std::size_t place = axes.size(); place-- > 0;) {
         strides[place] = size;
         size *= axes[place]->size();
+    }
+    // A pass over the grid costs about as much as this many edges for each node.
+    constexpr double kPassEdges = 2;
+    constexpr std::size_t kMostJointStates = 32;
+    double joint_edges = 0;  // for each state
+    for (std::size_t place = 0; place < axes.size(); ++place) {
+        const Axis& axis = *axes[place];
+        const double edges =
+            axis.is_word() ? static_cast<double>(axis.typical_edges()) / static_cast<double>(axis.size()) : 0;
+        const bool follows_word =
+            may_join && place > 0 && place + 1 < axes.size() && axis.is_word() && axes[place - 1]->is_word();
+        if (follows_word && joints.back().size * axis.size() <= kMostJointStates &&
+            joint_edges * edges <= joint_edges + edges + kPassEdges) {
+            joints.back() = {.first = joints.back().first,
+                             .last = place + 1,
+                             .size = joints.back().size * axis.size(),
+                             .stride = strides[place]};
+            joint_edges *= edges;
+        } else {
+            joints.push_back({.first = place, .last = place + 1, .size = axis.size(), .stride = strides[place]});
+            joint_edges = edges;
+        }
     }
 }
 
@@ -45,11 +68,11 @@ std::vector<Stage> Layout::stages(std::size_t first, std::size_t last) const {
     constexpr std::size_t kNarrowest = 256, kTaskNodes = 3072;
     std::vector<Stage> found;
     while (last > first) {
-        const std::size_t stride = strides[last - 1],
+        const std::size_t stride = joints[last - 1].stride,
                           room = stride > kNarrowest ? Stage::kTileNodes / kNarrowest : kTaskNodes / stride;
-        std::size_t begin = last - 1, height = axes[begin]->size();
-        while (begin > first && height * axes[begin - 1]->size() <= room) {
-            height *= axes[--begin]->size();
+        std::size_t begin = last - 1, height = joints[begin].size;
+        while (begin > first && height * joints[begin - 1].size <= room) {
+            height *= joints[--begin].size;
         }
         const std::size_t batches = size / (height * stride),
                           group = std::clamp<std::size_t>(kTaskNodes / (height * stride), 1, batches);
@@ -69,8 +92,10 @@ std::vector<Stage> Layout::stages(std::size_t first, std::size_t last) const {
     return found;
 }
 
-Stencil::Stencil(const Model& model, const Layout& layout, const Factor& factor)
+Stencil::Stencil(const Model& model, const Layout& layout, const Factor& factor, std::size_t lanes)
     : model_(&model), factor_(&factor), row_offsets_{0} {
+    is_moving_ = std::ranges::any_of(
+        factor.indices, [&](const Factor::Index& index) { return model.axes()[index.variable].is_packed(); });
     for (const Axis* axis : layout.axes) {
         const bool is_last = axis == layout.axes.back();
         const auto index = std::ranges::find(factor.indices, axis->variable(), &Factor::Index::variable);
@@ -83,7 +108,12 @@ Stencil::Stencil(const Model& model, const Layout& layout, const Factor& factor)
                 slots.push_back(slot);
             }
         }
-        const std::size_t extent = std::max<std::size_t>(slots.size(), 1), spread = is_last ? 1 : axis->size();
+        if (is_last && !slots.empty()) {
+            const std::size_t width = std::min(std::bit_ceil(slots.size()), lanes);
+            padding_ = divided_up(slots.size(), width) * width - slots.size();
+        }
+        const std::size_t extent = std::max<std::size_t>(slots.size(), 1) + padding_,
+                          spread = is_last ? 1 : axis->size();
         std::vector<std::uint32_t> offsets(row_offsets_.size() * spread);
         for (std::size_t row = 0; row < row_offsets_.size(); ++row) {
             for (std::size_t slot = 0; slot < spread; ++slot) {
@@ -120,11 +150,21 @@ void Stencil::locate(std::size_t frame) {
             }
         }
     }
+    constexpr std::size_t kShortestRun = 8;
+    const auto is_apart = [](std::ptrdiff_t one, std::ptrdiff_t next) { return next != one + 1; };
+    is_adjacent_ =
+        inner_.size() >= kShortestRun && inner_[0] >= 0 && std::ranges::adjacent_find(inner_, is_apart) == inner_.end();
+}
+
+std::size_t chunks_of(std::size_t nodes, std::size_t entries) {
+    constexpr std::size_t kFewestNodes = 8192, kNodesPerEntry = 16, kMostChunks = 32;
+    return std::bit_floor(
+        std::clamp<std::size_t>(nodes / std::max(kFewestNodes, kNodesPerEntry * entries), 1, kMostChunks));
 }
 
 bool is_sparse(std::size_t edges, std::size_t size, bool is_last_axis) {
     constexpr std::size_t kScalarPenalty = 16;
-    return is_last_axis ? edges * kScalarPenalty < size * size : size <= 3 || edges * 3 < size * size;
+    return is_last_axis ? edges * kScalarPenalty < size * size : size <= 3 || edges * 2 < size * size;
 }
 
 double dense_cost(const Part& part) {

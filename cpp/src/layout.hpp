@@ -11,9 +11,16 @@
 
 namespace sentrack {
 
-// Adjacent axes whose edges are applied in one pass over memory. The pass views the grid as (batches, height, stride),
-// where height is the product of those axes' sizes. A task is `group` whole batches, or a strip of `width` columns of
-// one batch.
+// Adjacent axes whose edges form one matrix. Most hold one axis, but a few small, sparse words are cheaper to apply as
+// their Kronecker product than in a pass each.
+struct Joint {
+    std::size_t first, last;  // places of axes
+    std::size_t size, stride;
+};
+
+// Adjacent joints whose edges are applied in one pass over memory. The pass views the grid as (batches, height,
+// stride), where height is the product of their sizes. A task is `group` whole batches, or a strip of `width` columns
+// of one batch.
 struct Stage {
     // A task of several axes has no more nodes than this, so that it stays in the cache.
     static constexpr std::size_t kTileNodes = 8192;
@@ -30,31 +37,34 @@ struct Stage {
                 .columns = std::min(width, stride - column)};
     }
 
-    std::size_t first, last;  // places of axes
+    std::size_t first, last;  // indices of joints
     std::size_t batches, height, stride;
     std::size_t group, width, strips, tasks;
 };
 
 // The order and strides of a grid's axes, row-major. A row runs along the last axis, which is chosen to vectorise well.
 struct Layout {
-    explicit Layout(const Part& part);
+    // Unless `may_join` is set, each axis has a joint of its own, whose index is its place.
+    Layout(const Part& part, bool may_join);
 
     [[nodiscard]] std::size_t columns() const { return axes.back()->size(); }
     [[nodiscard]] std::size_t rows() const { return size / columns(); }
     [[nodiscard]] std::size_t place_of(const Axis* axis) const;
-    // Groups the axes at places first..last, in order, into as few stages as fit the cache.
+    // Groups the joints first..last, in order, into as few stages as fit the cache.
     [[nodiscard]] std::vector<Stage> stages(std::size_t first, std::size_t last) const;
 
     std::vector<const Axis*> axes;
     std::vector<std::size_t> strides;
+    std::vector<Joint> joints;
     std::size_t size = 1;
 };
 
 // Maps a factor's entries in one frame to a compact table in the order of a layout's axes. Except on the last axis,
-// states that map to the same row of a term share one entry.
+// states that map to the same row of a term share one entry. Runs along the last axis are padded to whole vectors, of
+// at most `lanes` numbers.
 class Stencil {
 public:
-    Stencil(const Model& model, const Layout& layout, const Factor& factor);
+    Stencil(const Model& model, const Layout& layout, const Factor& factor, std::size_t lanes);
 
     [[nodiscard]] const Factor& factor() const { return *factor_; }
     [[nodiscard]] std::size_t size() const { return size_; }
@@ -62,15 +72,25 @@ public:
     [[nodiscard]] bool varies() const { return varies_; }
     [[nodiscard]] const std::uint32_t* row_offsets() const { return row_offsets_.data(); }
 
-    // Calls visit(index in the compact table, offset in the factor's frame) for each entry.
-    template <class Visit>
-    void for_each(std::size_t frame, const Visit& visit) {
-        locate(frame);
+    // Calls visit(index in the compact table, offset in the factor's frame) for each entry. Where a run of entries is
+    // adjacent in both, it calls visit_run(index, offset, length) for them instead.
+    template <class Visit, class VisitRun>
+    void for_each(std::size_t frame, const Visit& visit, const VisitRun& visit_run) {
+        if (is_moving_ || outer_.empty()) {
+            locate(frame);
+        }
         std::size_t entry = 0;
         for (const std::ptrdiff_t outer : outer_) {
-            for (const std::ptrdiff_t inner : inner_) {
-                visit(entry++, outer + inner);
+            if (is_adjacent_ && outer >= 0) {
+                visit_run(entry, outer + inner_[0], inner_.size());
+            } else {
+                std::size_t next = entry;
+#pragma GCC unroll 4
+                for (const std::ptrdiff_t inner : inner_) {
+                    visit(next++, outer + inner);
+                }
             }
+            entry += inner_.size() + padding_;
         }
     }
 
@@ -86,11 +106,15 @@ private:
     const Model* model_;
     const Factor* factor_;
     std::vector<Dimension> dimensions_;
-    std::size_t size_ = 1;
-    bool varies_ = false;
+    std::size_t size_ = 1, padding_ = 0;
+    bool varies_ = false, is_moving_ = false, is_adjacent_ = false;
     std::vector<std::uint32_t> row_offsets_;
     std::vector<std::ptrdiff_t> outer_, inner_;
 };
+
+// How many chunks a sum over a grid is cut into, if each has its own table of `entries` partial sums. Threads take
+// whole chunks, so that the order of the additions does not depend on them.
+std::size_t chunks_of(std::size_t nodes, std::size_t entries);
 
 // An estimate of the nanoseconds that a dense single-precision step through the part takes.
 double dense_cost(const Part& part);

@@ -14,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include "memory.hpp"
 #include "sentrack/lattice.hpp"
 
 namespace sentrack {
@@ -32,6 +33,8 @@ public:
     [[nodiscard]] std::size_t variable() const { return variable_; }
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] bool is_word() const { return word_ != nullptr; }
+    // Whether some boxes are left out, so that a slot's box depends on the frame.
+    [[nodiscard]] bool is_packed() const { return !members_.empty(); }
 
     // The box or state that a slot stands for. A frame's spare slots repeat its first, and no edge enters
     // them.
@@ -46,6 +49,9 @@ public:
 
     // Writes the step's (size, size) edges as [from, to].
     void edges(std::size_t step, double* out) const;
+
+    // Starts to fetch the scores of a step that soon follows this one.
+    void prefetch_after(std::size_t step, Direction direction) const;
 
     // Calls visit(to, score) for each edge out of the slot `from` whose score is not -inf.
     template <class Visit>
@@ -82,6 +88,10 @@ private:
     std::vector<double> unary_;
     std::vector<std::vector<std::uint32_t>> successors_;
 };
+
+// Writes a step's edges between tuples of the axes' slots as [from, to]. The last axis varies fastest in a tuple's
+// index.
+void joint_edges(std::span<const Axis* const> axes, std::size_t step, double* out);
 
 // A word's output or a term, as a table that the lattice's variables index.
 struct Factor {

@@ -4,43 +4,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstdlib>
-#include <memory>
 #include <span>
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
+#include "memory.hpp"
 
 namespace sentrack {
-
-inline constexpr std::size_t kCacheLine = 64;
-
-constexpr std::size_t divided_up(std::size_t count, std::size_t by) { return (count + by - 1) / by; }
-
-// An uninitialised array, aligned to a cache line.
-template <class Real>
-class Buffer {
-public:
-    explicit Buffer(std::size_t count) : memory_(new std::byte[count * sizeof(Real) + kCacheLine]) {
-        void* start = memory_.get();
-        std::size_t room = count * sizeof(Real) + kCacheLine;
-        data_ = static_cast<Real*>(std::align(kCacheLine, count * sizeof(Real), start, room));
-#ifdef __linux__
-        // Page faults on fresh memory can take longer than all the arithmetic, so ask for huge pages.
-        constexpr std::size_t kHugePage = std::size_t{2} << 20;
-        if (std::align(kHugePage, kHugePage, start, room) != nullptr) {
-            madvise(start, room / kHugePage * kHugePage, MADV_HUGEPAGE);
-        }
-#endif
-    }
-
-    [[nodiscard]] Real* data() const { return data_; }
-
-private:
-    std::unique_ptr<std::byte[]> memory_;
-    Real* data_;
-};
 
 // Stores the grid of each step, to be read in the reverse of the order of computation. If they exceed `budget` bytes,
 // it keeps a checkpoint at the end of each segment of steps and recomputes a segment when it is read. Memory then grows
@@ -73,7 +41,9 @@ public:
         while (!is_loaded_ || loaded_ != wanted) {
             load(std::min(wanted, saved_), advance);
         }
-        return segment_.data() + (step + lead_) % length_ * stride_;
+        const std::size_t place = (step + lead_) % length_;
+        prefetch_after(place, Direction::backward, segment_.data(), length_, stride_);
+        return segment_.data() + place * stride_;
     }
 
 private:

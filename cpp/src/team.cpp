@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -128,7 +129,13 @@ void Team::touch(std::span<std::byte> memory) {
 
 void Team::share(std::size_t count, std::size_t work, const std::function<void(std::size_t, std::size_t)>& task) {
     std::atomic<bool> stop = false;
+    std::fenv_t callers;
+    std::fegetenv(&callers);
     in_parallel(threads_, [&](std::size_t thread, std::size_t threads) {
+        // Every thread must round and flush as the caller does.
+        std::fenv_t own;
+        std::fegetenv(&own);
+        std::fesetenv(&callers);
         for (std::size_t index = count * thread / threads; index < count * (thread + 1) / threads && !stop; ++index) {
             task(index, thread);
             try {
@@ -139,6 +146,7 @@ void Team::share(std::size_t count, std::size_t work, const std::function<void(s
                 stop = true;
             }
         }
+        std::fesetenv(&own);
     });
     if (stop) {
         throw Interrupted();

@@ -1,5 +1,5 @@
-// SIMD vectors and the semirings over them, for kernels.cpp alone. Everything has internal linkage, so that each
-// instruction set keeps its own copy.
+// SIMD vectors, for kernels.cpp alone. Everything in it and in the headers that build on it has internal linkage, so
+// that each instruction set keeps its own copy.
 #pragma once
 
 #include <cstddef>
@@ -53,6 +53,11 @@ V larger(V a, V b) {
     return a > b ? a : b;
 }
 
+template <class V>
+V smaller(V a, V b) {
+    return a < b ? a : b;
+}
+
 template <class Real, std::size_t Lanes, class Operation>
 Real fold(Vector<Real, Lanes> vector, Operation operation) {
     if constexpr (Lanes == 1) {
@@ -64,86 +69,76 @@ Real fold(Vector<Real, Lanes> vector, Operation operation) {
     }
 }
 
-// Computes exp(x) for x <= 0, to within two units in the last place. Returns 0 for x <= -700.
-template <std::size_t Lanes>
-Vector<double, Lanes> exponential(Vector<double, Lanes> x) {
-    using V = Vector<double, Lanes>;
-    using Bits = Vector<std::uint64_t, Lanes>;
-    constexpr double kLowest = -700, kRounder = 0x1.8p52;
-    // NOLINTNEXTLINE(modernize-use-std-numbers): ln 2 is split so that multiples of its high part are exact.
-    constexpr double kLog2E = 0x1.71547652b82fep0, kLn2High = 0x1.62e42feep-1, kLn2Low = 0x1.a39ef35793c76p-33;
-    constexpr int kDegree = 13, kMantissaBits = 52;
-    const V clamped = larger(x, broadcast<Lanes>(kLowest));
-    const V rounded = clamped * kLog2E + kRounder;
-    const V twos = rounded - kRounder;
-    const V rest = clamped - twos * kLn2High - twos * kLn2Low;
-    V sum = broadcast<Lanes>(1.0);
-#pragma GCC unroll 16
-    for (int term = kDegree; term > 0; --term) {
-        sum = sum * (rest * (1.0 / term)) + 1.0;
+template <class To, std::size_t Lanes, class From>
+Vector<To, Lanes> cast(From vector) {
+    if constexpr (Lanes == 1) {
+        return static_cast<To>(vector);
+    } else {
+        return __builtin_convertvector(vector, Vector<To, Lanes>);
     }
-    const Bits bits = __builtin_bit_cast(Bits, sum) + (__builtin_bit_cast(Bits, rounded) << kMantissaBits);
-    return x > kLowest ? __builtin_bit_cast(V, bits) : V{};
 }
 
-template <class Number>
-struct MaxPlus {
-    using Real = Number;
-    static constexpr std::size_t kLanes = kVectorBytes / sizeof(Real);
-    static constexpr Real kZero = -static_cast<Real>(__builtin_inf());
-
-    static auto times(auto a, auto b) { return a + b; }
-    static auto plus(auto a, auto b) { return larger(a, b); }
-
-    template <std::size_t Lanes>
-    static Vector<Real, Lanes> from_log(Vector<double, Lanes> x) {
-        if constexpr (sizeof(Real) == sizeof(double)) {
-            return x;
-        } else {
-            // Clamp finite scores, so that none overflows to -inf as a float and becomes forbidden.
-            constexpr double kLowest = -1e30;
-            x = x > -__builtin_inf() ? larger(x, broadcast<Lanes>(kLowest)) : x;
-            if constexpr (Lanes == 1) {
-                return static_cast<Real>(x);
-            } else {
-                return __builtin_convertvector(x, Vector<Real, Lanes>);
-            }
+// Covers first..last with calls of body<Lanes>(start, end): full-width vectors, then narrower ones for the rest.
+template <std::size_t Lanes, class Body>
+void in_vectors(std::size_t first, std::size_t last, const Body& body) {
+    const std::size_t split = last - (last - first) % Lanes;
+    if (first < split) {
+        body.template operator()<Lanes>(first, split);
+    }
+    if constexpr (Lanes > 1) {
+        if (split < last) {
+            in_vectors<Lanes / 2>(split, last, body);
         }
     }
+}
+
+// Vectors that lie wholly within a row.
+template <std::size_t Lanes>
+struct Within {
+    static constexpr std::size_t kLanes = Lanes;
+    static constexpr bool kOverhangs = false;
+
+    void write(auto* to, auto vector) const { store(to, vector); }
+    [[nodiscard]] auto without_overhang(auto vector, auto /*filling*/) const { return vector; }
 };
 
-struct SumProduct {
-    using Real = double;
-    static constexpr std::size_t kLanes = kVectorBytes / sizeof(Real);
-    static constexpr Real kZero = 0;
+// Vectors that each hold a whole row and overhang into the next, so that a row of 12 numbers takes one instruction of
+// 16 lanes. This is faster than masks, where there are any. The rows must be adjacent and be written in order, so that
+// each overwrites the overhang of the one before. The last row goes to `spare` instead.
+template <class Real, std::size_t Lanes>
+struct Overhanging {
+    static constexpr std::size_t kLanes = Lanes;
+    static constexpr bool kOverhangs = true;
 
-    static auto times(auto a, auto b) { return a * b; }
-    static auto plus(auto a, auto b) { return a + b; }
+    void write(Real* to, Vector<Real, Lanes> vector) const { store(to == last_row ? spare : to, vector); }
 
-    template <std::size_t Lanes>
-    static Vector<Real, Lanes> from_log(Vector<double, Lanes> x) {
-        return exponential<Lanes>(x);
+    [[nodiscard]] Vector<Real, Lanes> without_overhang(Vector<Real, Lanes> vector, Real filling) const {
+        constexpr Real kPlaces[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+        return load<Lanes>(kPlaces) < static_cast<Real>(columns) ? vector : broadcast<Lanes>(filling);
     }
+
+    std::size_t columns;
+    const Real* last_row;
+    Real* spare;
 };
 
-struct LogSumExp {
-    using Real = double;
-    static constexpr std::size_t kLanes = 1;
-    static constexpr Real kZero = -__builtin_inf();
-
-    static double times(double a, double b) { return a + b; }
-
-    static double plus(double a, double b) {
-        constexpr double kNegligible = -40;
-        const double high = larger(a, b), gap = (a > b ? b : a) - high;
-        return gap > kNegligible ? high + __builtin_log1p(__builtin_exp(gap)) : high;
+// If `rows` adjacent rows of `columns` numbers are best taken by overhanging vectors, calls body(Overhanging) and
+// returns true. `out` is where the body writes them, or null.
+template <std::size_t Lanes, class Real, class Body>
+bool with_overhang(std::size_t rows, std::size_t columns, Real* out, const Body& body) {
+    if constexpr (Lanes < 4) {
+        return false;
+    } else {
+        if (columns <= Lanes / 2 || columns >= Lanes) {
+            return columns < Lanes && with_overhang<Lanes / 2>(rows, columns, out, body);
+        }
+        Real spare[Lanes]{};
+        Real* last_row = out == nullptr ? spare : out + (rows - 1) * columns;
+        body(Overhanging<Real, Lanes>{.columns = columns, .last_row = last_row, .spare = spare});
+        __builtin_memmove(last_row, spare, columns * sizeof(Real));
+        return true;
     }
-
-    template <std::size_t Lanes>
-    static double from_log(double x) {
-        return x;
-    }
-};
+}
 
 }  // namespace
 }  // namespace sentrack

@@ -43,7 +43,7 @@ Route decode(const Context& context, const Part& part, const Options& options) {
         route = decode_pruned(context, part, options.beam, may_be_dense ? patience_for(context.model, part) : kEndless);
     }
     if (!route && may_be_dense) {
-        route = decode_dense(context, part);
+        route = decode_dense(context, part, options.precision);
     }
     if (!route) {
         context.model.refuse(part, context.memory_limit);

@@ -12,11 +12,16 @@ class Method(Enum):
     dense = 1
     pruned = 2
 
+class Precision(Enum):
+    automatic = 0
+    double = 1
+
 class Options:
     threads: int
     memory_limit: int
     beam: int
     method: Method
+    precision: Precision
     kernel: str
 
 def viterbi(lattices: Sequence[object], options: Options) -> list[tuple[Any, ...]]: ...

@@ -8,8 +8,8 @@ initial, transition, final and output scores that it selects.
 import math
 import operator
 import os
-from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, SupportsIndex, TypedDict, Unpack
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, SupportsIndex, TypedDict, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -35,6 +35,7 @@ __all__ = [
 ]
 
 _LARGEST_INDEX = 2**62
+_Member = TypeVar("_Member")
 
 
 class Tracker(NamedTuple):
@@ -128,6 +129,8 @@ class Options(TypedDict, total=False):
     """The most nodes that Viterbi keeps alive. By default, as many as the true optimum needs."""
     method: Literal["automatic", "dense", "pruned"]
     """Whether Viterbi visits every node ("dense") or only those that may be on the best path ("pruned")."""
+    precision: Literal["automatic", "double"]
+    """Whether the dense passes may use single precision where it is safe. Probabilities are then good to about 1e-6."""
     kernel: str | None
     """One of `kernels()`. By default PYSENTRACK_KERNEL, or else the fastest."""
 
@@ -147,7 +150,7 @@ def viterbi(
         words: The hidden Markov models over those trackers.
         threads: By default, as many as this job is allowed. The result does not depend on it.
         terms: Extra scores that couple words' states.
-        **options: `memory_mb`, `beam`, `method` and `kernel`. See `Options`.
+        **options: `memory_mb`, `beam`, `method`, `precision` and `kernel`. See `Options`.
 
     Returns:
         The path's score, and its detections and states in each frame. It is the exact optimum unless `beam` is given.
@@ -177,7 +180,7 @@ def forward_backward(
         words: The hidden Markov models over those trackers.
         threads: By default, as many as this job is allowed. The result does not depend on it.
         terms: Extra scores that couple words' states.
-        **options: See `Options`. The sum is always exact, so `beam` has no effect.
+        **options: See `Options`. The sum is always over every path, so `beam` has no effect.
 
     Returns:
         The log of the sum, the posterior probabilities of the detections and states, and the expected counts.
@@ -309,9 +312,8 @@ def _settings(threads: int | None, options: Options) -> _core.Options:
     settings = _core.Options()
     settings.threads = thread_count(threads)
     settings.kernel = options.get("kernel") or os.environ.get("PYSENTRACK_KERNEL", "")
-    if (method := options.get("method", "automatic")) not in _core.Method.__members__:
-        raise InputError(f"method is {method!r}; use one of {', '.join(_core.Method.__members__)}")
-    settings.method = _core.Method.__members__[method]
+    settings.method = _chosen(options.get("method", "automatic"), "method", _core.Method.__members__)
+    settings.precision = _chosen(options.get("precision", "automatic"), "precision", _core.Precision.__members__)
     if (beam := options.get("beam")) is not None:
         settings.beam = math.ceil(_positive(beam, "beam"))
     if (limit := options.get("memory_mb")) is not None:
@@ -319,6 +321,12 @@ def _settings(threads: int | None, options: Options) -> _core.Options:
     elif text := os.environ.get("PYSENTRACK_MEMORY_MB"):
         settings.memory_limit = math.ceil(_positive(text, "PYSENTRACK_MEMORY_MB", 1e6))
     return settings
+
+
+def _chosen(choice: str, name: str, members: Mapping[str, _Member]) -> _Member:
+    if choice not in members:
+        raise InputError(f"{name} is {choice!r}; use one of {', '.join(members)}")
+    return members[choice]
 
 
 def _positive(value: float | str, name: str, unit: float = 1) -> float:
