@@ -101,6 +101,59 @@ def enumerated_posteriors(lattice):
     )
 
 
+def flat_posteriors(lattice):
+    """The textbook forward-backward in logs, over a flat matrix of edges between all nodes. It takes no terms."""
+    trackers, words = lattice[:2]
+    sizes = [one.detection.shape[1] for one in trackers] + [len(word.initial) for word in words]
+    nodes, frames = np.indices(sizes).reshape(len(sizes), -1), len(trackers[0].detection)
+    boxes, states = nodes[: len(trackers)], nodes[len(trackers) :]
+    places = [(own, *boxes[list(word.args)]) for word, own in zip(words, states, strict=True)]
+    scores = sum(one.detection[:, own] for one, own in zip(trackers, boxes, strict=True))
+    scores = scores + sum(word.output[:, *place] for word, place in zip(words, places, strict=True))
+    scores[0] += sum(word.initial[own] for word, own in zip(words, states, strict=True))
+    scores[-1] += sum(word.final[own] for word, own in zip(words, states, strict=True))
+    edges = sum(one.coherence[:, own[:, None], own] for one, own in zip(trackers, boxes, strict=True))
+    edges = edges + sum(word.transition[own[:, None], own] for word, own in zip(words, states, strict=True))
+    alpha, beta = scores.copy(), np.zeros_like(scores)
+    for step in range(1, frames):
+        alpha[step] += np.logaddexp.reduce(alpha[step - 1, :, None] + edges[step - 1], 0)
+        beta[-step - 1] = np.logaddexp.reduce(edges[-step] + scores[-step] + beta[-step], 1)
+    total = np.logaddexp.reduce(alpha[-1])
+    chances = np.exp(alpha + beta - total)
+    taken = np.exp(alpha[:-1, :, None] + edges + (scores + beta)[1:, None] - total).sum(0)
+
+    def tally(shape, weights, *indices):
+        table = np.zeros(shape)
+        np.add.at(table, indices, weights)
+        return table
+
+    every, owned = slice(None), list(zip(words, states, strict=True))
+    return Posteriors(
+        total,
+        [tally(word.output.shape[:2], chances, every, own) for word, own in owned],
+        [tally(word.transition.shape, taken, own[:, None], own) for word, own in owned],
+        [tally(word.output.shape, chances, every, *place) for word, place in zip(words, places, strict=True)],
+        [tally(one.detection.shape, chances, every, own) for one, own in zip(trackers, boxes, strict=True)],
+        [],
+    )
+
+
+def tied(seed, frames, boxes, states, *, spread=1.0, left_to_right=True):
+    """Each word takes the first tracker and another in turn, so that the lattice does not fall apart."""
+    random = np.random.default_rng(seed)
+    trackers = random_lattice(seed, frames, boxes, [], spread=spread).trackers
+    words = []
+    for number, size in enumerate(states):
+        args = (0, 1 + number % (len(boxes) - 1)) if len(boxes) > 1 else (0,)
+        skips = np.subtract.outer(range(size), range(size)).T
+        allowed = ((skips >= 0) & (skips <= 2)) | (not left_to_right)
+        initial, final = random.normal(size=(2, size))
+        transition = np.where(allowed, random.normal(size=(size, size)), -np.inf)
+        output = random.normal(0, spread, (frames, size, *(boxes[arg] for arg in args)))
+        words.append(Word(args, initial, transition, final, output))
+    return Lattice(trackers, words)
+
+
 def reversed_in_time(lattice):
     return Lattice(
         [Tracker(one.detection[::-1], one.coherence[::-1].swapaxes(1, 2)) for one in lattice.trackers],

@@ -1,23 +1,25 @@
 #pragma once
 
-#ifdef __SSE2__
+#ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
 
 namespace sentrack {
 
-// While one of these lives, this thread rounds to 0 any result too small for a normal number. Intel's processors take
-// a hundred cycles over each such number, and scaled sums allow for their loss.
+// While one of these lives, this thread takes for 0 any number too small for full precision. Intel's processors spend
+// over a hundred cycles on each such number, even in a lane that overhangs, and scaled sums allow for their loss.
 class FlushedDenormals {
 public:
-#ifdef __SSE2__
-    FlushedDenormals() { _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON); }
-    ~FlushedDenormals() { _MM_SET_FLUSH_ZERO_MODE(mode_); }
+#ifdef __x86_64__
+    FlushedDenormals() { _mm_setcsr(control_ | kFlushResults | kFlushInputs); }
+    ~FlushedDenormals() { _mm_setcsr(control_); }
     FlushedDenormals(const FlushedDenormals&) = delete;
     FlushedDenormals& operator=(const FlushedDenormals&) = delete;
 
 private:
-    unsigned mode_ = _MM_GET_FLUSH_ZERO_MODE();
+    static constexpr unsigned kFlushResults = 0x8000, kFlushInputs = 0x40;
+
+    unsigned control_ = _mm_getcsr();
 #endif
 };
 

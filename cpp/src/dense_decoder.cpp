@@ -2,6 +2,7 @@
 
 #include "arithmetic.hpp"
 #include "decoders.hpp"
+#include "denormals.hpp"
 #include "forward_pass.hpp"
 
 namespace sentrack {
@@ -110,6 +111,7 @@ std::optional<Route> decode_in(const Context& context, const Part& part) {
     if (!ForwardPass<Arithmetic>::fits(context, part)) {
         return std::nullopt;
     }
+    [[maybe_unused]] const FlushedDenormals flushed;
     ForwardPass<Arithmetic> forward(context, part);
     if (forward.total() == kForbidden) {
         return Route{};

@@ -10,9 +10,7 @@ namespace {  // NOLINT(misc-anonymous-namespace-in-header)
 // fastest: each scalar is then used once, straight from memory.
 constexpr bool kHasManyRegisters = kVectorBytes == 64;
 
-constexpr std::size_t width_for(std::size_t height) {
-    return height == 1 ? 4 : kHasManyRegisters && height > 4 ? 1 : 2;
-}
+constexpr std::size_t width_for(std::size_t height) { return height == 1 ? 4 : kHasManyRegisters ? 1 : 2; }
 
 // A tile's place in one batch of a product. The last of its vectors starts `last` columns after the first.
 struct Tile {
@@ -82,7 +80,8 @@ struct Region {
 // instead. It computes some columns twice, to the same value.
 template <class Ring, bool ScalarsByRow, std::size_t Height, class Lanes, class Real = typename Ring::Real>
 [[gnu::noinline]] Real multiply_bands(const Product<Real>& product, Lanes lanes, Region region) {
-    constexpr std::size_t kLanes = Lanes::kLanes, kWidth = Lanes::kOverhangs ? 1 : width_for(Height);
+    constexpr std::size_t kLanes = Lanes::kLanes,
+                          kWidth = kLanes == Ring::kLanes && !Lanes::kOverhangs ? width_for(Height) : 1;
     const Product<Real> p = product;  // A copy, which no store can alias.
     const std::size_t final = Lanes::kOverhangs ? 0 : p.columns - kLanes;
     auto peaks = broadcast<kLanes>(Ring::kZero);
@@ -103,10 +102,14 @@ template <class Ring, bool ScalarsByRow, std::size_t Height, class Lanes, class 
 
 template <class Ring, bool ScalarsByRow, class Lanes, class Real = typename Ring::Real>
 Real multiply_rows(const Product<Real>& p, Lanes lanes) {
-    // Scalars by row need an address register for each row of a tile.
-    constexpr std::size_t kTallest = kHasManyRegisters && !ScalarsByRow ? 12 : 6;
+    // Scalars by row need an address register for each row of a tile. Narrow vectors that do not overhang take only odd
+    // strips, which do not repay the time to compile more heights.
+    constexpr bool kIsRare = Lanes::kLanes == 1 || (Lanes::kLanes < Ring::kLanes && !Lanes::kOverhangs);
+    constexpr std::size_t kTallest = kIsRare ? 4 : kHasManyRegisters && !ScalarsByRow ? 12 : 6;
+    constexpr std::size_t kNextTallest = kTallest == 12 ? 8 : 4;
     // Overhanging rows must be written in order, so batches go together only if one height covers them.
-    const std::size_t together = Lanes::kOverhangs && p.rows % kTallest != 0 ? 1 : p.batches;
+    const bool is_one_height = p.rows % kTallest == 0 || p.rows == kNextTallest || p.rows <= 4;
+    const std::size_t together = Lanes::kOverhangs && !is_one_height ? 1 : p.batches;
     Real peak = Ring::kZero;
     for (std::size_t batch = 0; batch < p.batches; batch += together) {
         std::size_t top = 0;
@@ -118,7 +121,7 @@ Real multiply_rows(const Product<Real>& p, Lanes lanes) {
             }
         };
         bands.template operator()<kTallest>();
-        bands.template operator()<kTallest == 12 ? 8 : 4>();
+        bands.template operator()<kNextTallest>();
         bands.template operator()<4>();
         bands.template operator()<1>();
     }

@@ -47,11 +47,9 @@ struct MaxPlus {
     static auto times(auto a, auto b) {
 #ifdef __AVX512F__
         // AMD's Zen 4 adds in the same units that take maxima. A fused multiply by one gives the same sum in other
-        // units, which doubles the rate. The empty assembly hides the one from the compiler, and has the sum replace
-        // `b`, since a copy of `a` would cost as much as the maximum.
+        // units, which nearly doubles the rate. The empty assembly hides the one from the compiler.
         auto one = decltype(a){} + 1;
         asm("" : "+v"(one));
-        asm("" : "+v"(b));
         return a * one + b;
 #else
         return a + b;

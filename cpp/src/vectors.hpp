@@ -129,7 +129,7 @@ bool with_overhang(std::size_t rows, std::size_t columns, Real* out, const Body&
     if constexpr (Lanes < 4) {
         return false;
     } else {
-        if (columns <= Lanes / 2 || columns >= Lanes) {
+        if (columns <= Lanes / 2 || columns > Lanes) {
             return columns < Lanes && with_overhang<Lanes / 2>(rows, columns, out, body);
         }
         Real spare[Lanes]{};

@@ -94,6 +94,20 @@ void threads_and_checkpoints_change_nothing(const Options& options) {
     }
 }
 
+void single_precision_agrees_with_double(const Options& options) {
+    const RandomLattice random = large_lattice(4);
+    Options full = with(options, Method::dense);
+    full.precision = Precision::full;
+    const Posteriors single = forward_backward(random.lattice(), options),
+                     exact = forward_backward(random.lattice(), full);
+    expect(single.log_score != exact.log_score && near(single.log_score, exact.log_score, kSingle));
+    for (std::size_t edge = 0; edge < exact.transitions[0].size(); ++edge) {
+        expect(near(single.transitions[0][edge], exact.transitions[0][edge], kSingle));
+    }
+    expect(near(viterbi(random.lattice(), with(options, Method::dense)).score, viterbi(random.lattice(), full).score,
+                kSingle));
+}
+
 void a_call_can_be_refused_or_interrupted(const Options& options) {
     const RandomLattice random = large_lattice(400);
     Options small = options, stopped = with(options, Method::pruned, 2);
@@ -116,6 +130,7 @@ int main() try {
         tiny_lattices_equal_enumeration(options);
         pruned_equals_dense_around_the_vector_widths(options);
         threads_and_checkpoints_change_nothing(options);
+        single_precision_agrees_with_double(options);
         a_call_can_be_refused_or_interrupted(options);
         std::cout << kernel << ": passed" << (has_openmp() ? "\n" : ", without OpenMP\n");
     }

@@ -54,7 +54,15 @@ def test_a_wrong_array_is_named(solve, part, message):
 
 @pytest.mark.parametrize(
     "option",
-    [{"threads": 0}, {"threads": 1.5}, {"beam": 0}, {"memory_mb": np.nan}, {"method": "best"}, {"kernel": "z80"}],
+    [
+        {"threads": 0},
+        {"threads": 1.5},
+        {"beam": 0},
+        {"memory_mb": np.nan},
+        {"method": "best"},
+        {"precision": "half"},
+        {"kernel": "z80"},
+    ],
 )
 def test_a_wrong_option_is_named(option):
     with pytest.raises(InputError, match=next(iter(option))):
