@@ -65,7 +65,7 @@ struct InProbabilities {
 struct SumSingle : InProbabilities<float> {
     // A step whose largest value is no more than this is treated as having underflowed.
     static constexpr Real kFaintest = 1e-30F;
-    // The most probability that underflow may lose in a frame.
+    // The most probability that underflow may lose, over all the frames.
     static constexpr double kTolerance = 1e-7;
     static constexpr auto kKernels = &InstructionSet::sum_single;
 };

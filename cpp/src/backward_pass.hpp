@@ -80,11 +80,10 @@ public:
             const auto [overlap, next_peak] = finish(frame, alpha, beta, Arithmetic::inverse(peak), spare);
             std::swap(beta, spare);
             if constexpr (kIsScaled) {
-                const double loss = most_lost(frame, peak) / overlap;
-                if (!(loss < Arithmetic::kTolerance && next_peak > Arithmetic::kFaintest)) {
+                doubt += most_lost(frame, peak) / overlap;
+                if (!(doubt < Arithmetic::kTolerance && next_peak > Arithmetic::kFaintest)) {
                     return std::nullopt;
                 }
-                doubt += loss;
             }
             if (frame + 1 < frames) {
                 words_.count(frame + 1, overlap, doubt);

@@ -132,9 +132,7 @@ void Team::share(std::size_t count, std::size_t work, const std::function<void(s
     std::fenv_t callers;
     std::fegetenv(&callers);
     in_parallel(threads_, [&](std::size_t thread, std::size_t threads) {
-        // Every thread must round and flush as the caller does.
-        std::fenv_t own;
-        std::fegetenv(&own);
+        // Every thread must round and flush as the caller does, and only while it works for the caller.
         std::fesetenv(&callers);
         for (std::size_t index = count * thread / threads; index < count * (thread + 1) / threads && !stop; ++index) {
             task(index, thread);
@@ -146,7 +144,7 @@ void Team::share(std::size_t count, std::size_t work, const std::function<void(s
                 stop = true;
             }
         }
-        std::fesetenv(&own);
+        std::fesetenv(thread == 0 ? &callers : FE_DFL_ENV);
     });
     if (stop) {
         throw Interrupted();
