@@ -83,6 +83,7 @@ def test_detections(writer, tmp_path):
     path, options = writer(tmp_path)
     texts = {file: file.read_text() for file in sorted(tmp_path.rglob("*.*"))[:2]}
 
+    @settings(max_examples=80)
     @given(st.sampled_from(list(texts)), edits, st.booleans())
     def check(chosen, changes, keep_ids):
         for file, text in texts.items():

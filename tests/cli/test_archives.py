@@ -148,8 +148,8 @@ def test_a_clip_with_no_footage_does_not_cost_the_others_their_cuts(run, block_d
 
 
 @pytest.mark.parametrize("option", ["--cut", "--render"])
-def test_a_name_for_footage_that_cannot_be_written_is_not_made_a_folder(run, option):
-    outcome = run("search", "one.csv", SENTENCE, option, "hit.gif")
+def test_a_name_for_footage_that_cannot_be_written_is_not_made_a_folder(run, block_detector, option):
+    outcome = run("search", videos.lifting("lifting.mp4"), SENTENCE, option, "hit.gif")
     assert (outcome.status, "end its name with" in outcome.err, Path("hit.gif").exists()) == (2, True, False)
 
 

@@ -169,7 +169,8 @@ def test_on_a_small_vocabulary_the_beam_equals_exhaustive_search(lexicon, number
 
 def test_a_lower_threshold_gives_a_longer_sentence():
     clip = clip_of(*lift(300), CHAIR)
-    (short,), (long,) = (pst.describe(clip, contraction=threshold) for threshold in (1, 0.5))
+    words = ["person", "backpack", "chair", "picked up", "put down", "to the left of", "to the right of", "quickly"]
+    (short,), (long,) = (pst.describe(clip, words=words, contraction=threshold) for threshold in (1, 0.5))
     assert short.sentence.split()[:2] == ["The", "person"]
     assert len(long.words) > len(short.words)
 
