@@ -163,7 +163,7 @@ private:
             stencils_[index].for_each(
                 frame,
                 [=](std::size_t entry, std::ptrdiff_t offset) {
-                    if (const double share = Arithmetic::share(sums[entry], overlap); offset >= 0 && share > least) {
+                    if (const double share = Arithmetic::share(sums[entry], overlap); share > least) {
                         out[offset] += share;
                     }
                 },

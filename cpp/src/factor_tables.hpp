@@ -64,7 +64,7 @@ public:
           stencils_(stencils_of<Real>(model, layout, part.factors)),
           tables_(layout, stencils_) {
         for (const Stencil& stencil : stencils_) {
-            logs_.emplace_back(stencil.size(), kForbidden);  // The padding keeps this value.
+            logs_.push_back(stencil.blank_scores());
         }
     }
 
@@ -79,7 +79,7 @@ public:
             double* logs = logs_[index].data();
             const double* scores = factor.data + frame * factor.frame_size;
             stencils_[index].for_each(
-                frame, [=](std::size_t entry, std::ptrdiff_t offset) { logs[entry] = offset < 0 ? 0 : scores[offset]; },
+                frame, [=](std::size_t entry, std::ptrdiff_t offset) { logs[entry] = scores[offset]; },
                 [=](std::size_t entry, std::ptrdiff_t offset, std::size_t length) {
                     std::copy_n(scores + offset, length, logs + entry);
                 });

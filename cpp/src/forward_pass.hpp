@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -30,6 +31,7 @@ public:
           spare_(grid_.size()),
           other_spare_(grid_.size()),
           peaks_(frames_ + 1, Arithmetic::kZero),
+          task_peaks_(frames_ * last_stage().tasks),
           shifts_(frames_ + 1) {
         context.team.touch(tape_.memory());
     }
@@ -44,6 +46,12 @@ public:
 
     // The largest weight of a step that has been computed.
     [[nodiscard]] Real peak(std::size_t step) const { return peaks_[step]; }
+
+    // The stage that ends each step, and the largest weight in each of its tasks in a frame that has been computed.
+    [[nodiscard]] const Stage& last_stage() const { return stages_.back(); }
+    [[nodiscard]] std::span<Real> task_peaks(std::size_t frame) {
+        return std::span(task_peaks_).subspan(frame * last_stage().tasks, last_stage().tasks);
+    }
 
     // The log weight of all complete paths.
     double total() {
@@ -61,7 +69,9 @@ private:
 
     static double least_bytes(const Context& context, const Part& part, std::size_t further_grids) {
         const double row_offsets = part.nodes() * static_cast<double>(part.factors.size());
-        return Tape<Real>::least_bytes(context.model.frames() + 1, part.nodes()) + row_offsets +
+        const double task_peaks =
+            part.nodes() / Stage::kTaskNodes * 2 * static_cast<double>(context.model.frames() * sizeof(Real));
+        return Tape<Real>::least_bytes(context.model.frames() + 1, part.nodes()) + row_offsets + task_peaks +
                part.nodes() * static_cast<double>((3 + further_grids) * sizeof(Real));
     }
 
@@ -85,9 +95,9 @@ private:
             peaks_[step] = Arithmetic::times(in[0], scale);
             return;
         }
-        const auto [peak, shift] = grid_.finish(step, stages_.back(), in, scale, out);
+        shifts_[step] += grid_.finish(step, last_stage(), in, scale, out, task_peaks(step));
+        const Real peak = std::ranges::max(task_peaks(step));
         peaks_[step] = peak > Arithmetic::kFaintest ? peak : Arithmetic::kZero;
-        shifts_[step] += shift;
     }
 
     std::size_t frames_;
@@ -95,7 +105,7 @@ private:
     std::vector<Stage> stages_;
     Tape<Real> tape_;
     Buffer<Real> spare_, other_spare_;
-    std::vector<Real> peaks_;
+    std::vector<Real> peaks_, task_peaks_;
     std::vector<double> shifts_;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -79,28 +80,22 @@ public:
         return shift;
     }
 
-    struct Finished {
-        Real peak;
-        double shift;  // the log that centring subtracted from the edges and the factors
-    };
-
-    // Advances along the last stage, and multiplies by `scale` and the frame's factors while each tile is still in the
-    // cache.
-    Finished finish(std::size_t frame, const Stage& stage, const Real* in, Real scale, Real* out) {
+    // Advances along the last stage, and multiplies by `scale` and the frame's factors on the way. Writes the largest
+    // result of each task to `peaks`, and returns the log that centring subtracted from the edges and the factors.
+    double finish(std::size_t frame, const Stage& stage, const Real* in, Real scale, Real* out, std::span<Real> peaks) {
         const auto [shift, work] = prepare(frame, stage);
         const double factor_shift = factors_.prepare(frame);
         const std::size_t batch_rows = stage.height / layout_.columns();
-        peaks_.resize(stage.tasks);
         context_.team.run(stage.tasks, work + stage.group * stage.height * factors_.work_per_node(),
                           [&](std::size_t task, std::size_t thread) {
                               const Stage::Piece piece = stage.piece(task);
                               const std::size_t first = task * stage.group * batch_rows;
-                              peaks_[task] = matrices_.back().apply_with_factors(
+                              peaks[task] = matrices_.back().apply_with_factors(
                                   factors_.rows(first, first + piece.batches * batch_rows),
                                   apply_all_but_last(stage, piece, thread, in, out).data, scale,
                                   scratch(thread, stage.last - stage.first - 1), out + piece.start);
                           });
-        return {.peak = std::ranges::max(peaks_), .shift = shift + factor_shift};
+        return shift + factor_shift;
     }
 
     // Prepares a stage's matrices for a step. Returns their total shift, and the estimated work of one task.
@@ -155,7 +150,6 @@ private:
     std::vector<Matrix<Arithmetic>> matrices_;
     std::vector<Stage> lone_stages_;
     std::vector<Buffer<Real>> tiles_;
-    std::vector<Real> peaks_;
 };
 
 }  // namespace sentrack

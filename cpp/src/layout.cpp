@@ -63,9 +63,8 @@ std::size_t Layout::place_of(const Axis* axis) const {
 }
 
 std::vector<Stage> Layout::stages(std::size_t first, std::size_t last) const {
-    // The least width of a strip, and the nodes in a task. Narrower strips would defeat the prefetcher, most of all on
-    // rows that another core wrote.
-    constexpr std::size_t kNarrowest = 256, kTaskNodes = 3072;
+    // Narrower strips would defeat the prefetcher, most of all on rows that another core wrote.
+    constexpr std::size_t kNarrowest = 256, kTaskNodes = Stage::kTaskNodes;
     std::vector<Stage> found;
     while (last > first) {
         const std::size_t stride = joints[last - 1].stride,
@@ -127,6 +126,15 @@ Stencil::Stencil(const Model& model, const Layout& layout, const Factor& factor,
             varies_ = is_last;
         }
     }
+}
+
+std::vector<double> Stencil::blank_scores() const {
+    std::vector<double> scores(size_);
+    const std::size_t length = dimensions_.back().slots.size();
+    for (std::size_t start = length; start < size_; start += length + padding_) {
+        std::fill_n(&scores[start], padding_, kForbidden);
+    }
+    return scores;
 }
 
 void Stencil::locate(std::size_t frame) {

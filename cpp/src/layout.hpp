@@ -24,6 +24,8 @@ struct Joint {
 struct Stage {
     // A task of several axes has no more nodes than this, so that it stays in the cache.
     static constexpr std::size_t kTileNodes = 8192;
+    // A task has about this many nodes, where the axes allow.
+    static constexpr std::size_t kTaskNodes = 3072;
 
     struct Piece {
         std::size_t start, batches, columns;
@@ -73,26 +75,32 @@ public:
     [[nodiscard]] const std::uint32_t* row_offsets() const { return row_offsets_.data(); }
 
     // Calls visit(index in the compact table, offset in the factor's frame) for each entry. Where a run of entries is
-    // adjacent in both, it calls visit_run(index, offset, length) for them instead.
+    // adjacent in both, it calls visit_run(index, offset, length) for them instead. An entry with no offset, whose
+    // score is always 0, is left out.
     template <class Visit, class VisitRun>
     void for_each(std::size_t frame, const Visit& visit, const VisitRun& visit_run) {
         if (is_moving_ || outer_.empty()) {
             locate(frame);
         }
-        std::size_t entry = 0;
-        for (const std::ptrdiff_t outer : outer_) {
-            if (is_adjacent_ && outer >= 0) {
-                visit_run(entry, outer + inner_[0], inner_.size());
-            } else {
-                std::size_t next = entry;
+        const std::ptrdiff_t* inner = inner_.data();
+        const std::size_t length = inner_.size();
+        for (std::size_t row = 0, entry = 0; row < outer_.size(); ++row, entry += length + padding_) {
+            const std::ptrdiff_t outer = outer_[row];
+            if (outer >= 0 && is_adjacent_) {
+                visit_run(entry, outer + inner[0], length);
+            } else if (outer >= 0) {
 #pragma GCC unroll 4
-                for (const std::ptrdiff_t inner : inner_) {
-                    visit(next++, outer + inner);
+                for (std::size_t column = 0; column < length; ++column) {
+                    if (inner[column] >= 0) {
+                        visit(entry + column, outer + inner[column]);
+                    }
                 }
             }
-            entry += inner_.size() + padding_;
         }
     }
+
+    // The table's values before any entry is visited: a score of 0, and -inf in the padding.
+    [[nodiscard]] std::vector<double> blank_scores() const;
 
 private:
     struct Dimension {
