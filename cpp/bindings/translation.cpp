@@ -59,6 +59,9 @@ std::vector<Translation> translate(const LanguageModel& model, const LanguageMod
                                    const Array<float>& matches, const Array<int>& words, const Array<int>& joints,
                                    const Array<std::int64_t>& options, const Array<double>& scores,
                                    const Search& search) {
+    if (search.beam == 0) {
+        throw std::invalid_argument("the beam must keep at least one hypothesis");
+    }
     require(std::cmp_equal(matches.size(), model.nodes()));
     const auto rows = options.unchecked<2>();
     const auto edge = static_cast<std::int64_t>(search.order.size()) - 1;

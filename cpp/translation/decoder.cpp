@@ -8,6 +8,7 @@
 #include <queue>
 #include <set>
 #include <tuple>
+#include <unordered_map>
 
 namespace sentrack::translation {
 namespace {
@@ -52,6 +53,13 @@ struct Stack {
     double floor = kNever;
 };
 
+// The options that cover the same slots.
+struct Group {
+    std::vector<int> options;
+    // The best of their scores out of context, split equally among the slots.
+    double worth = kNever;
+};
+
 class Decoder {
 public:
     Decoder(const Models& models, std::span<const Option> options, const Search& search)
@@ -59,8 +67,7 @@ public:
           options_(options),
           search_(search),
           edge_(static_cast<int>(search.order.size()) - 1),
-          stacks_(std::popcount(search.slots) + 1),
-          worth_(edge_, kNever) {
+          stacks_(std::popcount(search.slots) + 1) {
         for (const Option& option : options) {
             State state{};
             double estimate = option.score + joints_score(state, option.joints), hope = option.score;
@@ -70,17 +77,13 @@ public:
                 hope += place < kWordsInContext ? 0 : score;
             }
             hopes_.push_back(hope);
-            for (std::uint64_t rest = option.slots; rest != 0; rest &= rest - 1) {
-                double& worth = worth_[std::countr_zero(rest)];
-                worth = std::max(worth, estimate / std::popcount(option.slots));
-            }
-        }
-        for (int index = 0; std::cmp_less(index, options.size()); ++index) {
-            by_slots_[options[index].slots].push_back(index);
+            Group& group = by_slots_[option.slots];
+            group.options.push_back(static_cast<int>(hopes_.size()) - 1);
+            group.worth = std::max(group.worth, estimate / std::popcount(option.slots));
         }
         // Try the best options first, so that a stack's pruning threshold rises early.
-        for (auto& [slots, indices] : by_slots_) {
-            std::ranges::stable_sort(indices, std::greater{}, [&](int index) { return hopes_[index]; });
+        for (auto& [slots, group] : by_slots_) {
+            std::ranges::stable_sort(group.options, std::greater{}, [&](int index) { return hopes_[index]; });
         }
     }
 
@@ -100,6 +103,7 @@ public:
             const double score =
                 word_score(state, LanguageModel::kEnd) + joints_score(state, {&LanguageModel::kEnd, 1});
             end.arcs.push_back({.from = node, .option = -1, .score = score + search_.order[nodes_[node].last][edge_]});
+            end.score = std::max(end.score, nodes_[node].score + end.arcs.back().score);
         }
         nodes_.push_back(std::move(end));
         return best_paths();
@@ -126,13 +130,23 @@ private:
         return search_.clause_weight * total;
     }
 
-    // The future score estimate for a set of slots.
-    [[nodiscard]] double worth_of(std::uint64_t slots) const {
-        double total = 0;
-        for (; slots != 0; slots &= slots - 1) {
-            total += worth_[std::countr_zero(slots)];
+    // The future score estimate for a set of slots: the sum of each one's best worth in an option that can still be
+    // used. Counting the others too would hide the cost of leaving a slot behind when its best partners are gone.
+    double worth_of(std::uint64_t slots) {
+        const auto [place, is_new] = futures_.try_emplace(slots, 0);
+        if (is_new) {
+            std::vector<double> worths(edge_, kNever);
+            for (const auto& [own, group] : by_slots_) {
+                for (std::uint64_t rest = (own & ~slots) == 0 ? own : 0; rest != 0; rest &= rest - 1) {
+                    double& worth = worths[std::countr_zero(rest)];
+                    worth = std::max(worth, group.worth);
+                }
+            }
+            for (; slots != 0; slots &= slots - 1) {
+                place->second += worths[std::countr_zero(slots)];
+            }
         }
-        return total;
+        return place->second;
     }
 
     // The stack's best nodes, at most `beam` of them.
@@ -149,11 +163,11 @@ private:
 
     void expand(int from) {
         const std::uint64_t covered = nodes_[from].covered;
-        for (const auto& [slots, indices] : by_slots_) {
+        for (const auto& [slots, group] : by_slots_) {
             if ((slots & covered) == 0) {
                 const double future = worth_of(search_.slots & ~(covered | slots));
                 const Stack& stack = stacks_[std::popcount(covered | slots)];
-                for (const int index : indices) {
+                for (const int index : group.options) {
                     if (nodes_[from].score + hopes_[index] + future < stack.floor) {
                         break;
                     }
@@ -211,6 +225,8 @@ private:
     }
 
     // A* backwards from the final node. Each node's forward score is an exact heuristic, so paths come out best first.
+    // A path's priority is what it has lost against the best, and a node's best arc loses exactly 0. So every path that
+    // is taken up is finished at once. With sums of scores, rounding would break ties at random and visit them all.
     [[nodiscard]] std::vector<Translation> best_paths() const {
         std::vector<Tail> tails{{.node = static_cast<int>(nodes_.size()) - 1, .option = -1, .next = -1, .score = 0}};
         std::priority_queue<std::pair<double, int>> waiting;
@@ -219,11 +235,12 @@ private:
         std::vector<Translation> found;
         std::size_t paths = 0;
         while (!waiting.empty() && found.size() < search_.wanted && paths < kPathsForEachWanted * search_.wanted) {
-            const int index = waiting.top().second;
+            const auto [priority, index] = waiting.top();
             waiting.pop();
             const Tail tail = tails[index];
             for (const Arc& arc : nodes_[tail.node].arcs) {
-                waiting.emplace(nodes_[arc.from].score + arc.score + tail.score, tails.size());
+                const double loss = nodes_[tail.node].score - (nodes_[arc.from].score + arc.score);
+                waiting.emplace(priority - loss, tails.size());
                 tails.push_back(
                     {.node = arc.from, .option = arc.option, .next = index, .score = arc.score + tail.score});
             }
@@ -254,9 +271,9 @@ private:
     std::vector<Node> nodes_;
     // Each option's score if its first words cost nothing, which is about the most that any context could give it.
     std::vector<double> hopes_;
-    // Each slot's best score out of context, with an option's split equally among its slots.
-    std::vector<double> worth_;
-    std::map<std::uint64_t, std::vector<int>> by_slots_;
+    std::map<std::uint64_t, Group> by_slots_;
+    // The results of `worth_of`.
+    std::unordered_map<std::uint64_t, double> futures_;
 };
 
 }  // namespace

@@ -158,3 +158,50 @@ def test_a_writers_mistake_does_not_tell_a_value():
     # For the value "cold": "cold", "ice cold", "hot" and "very hot", which only ever occurs with that value.
     candidates = screened(rows, [(0, 2, 3, 100), (199, 0, 2, 1), (198, 2, 3, 1), (198, 1, 3, 1)])
     assert candidates.are_telling().tolist() == [True, True, False, False]
+
+
+def test_a_long_phrase_is_a_fragment_if_its_last_words_usually_go_on():
+    rows = [*[("cold", "Cold tea in the city centre")] * 9, ("hot", "It is hot in the city")]
+    # Two whole sentences, of which the second is always complete where it occurs.
+    assert screened(rows, [(0, 0, 6, 9), (9, 0, 6, 1)]).cuts().tolist() == [0, 1]
+
+
+def test_a_plural_modifier_is_a_slip_only_if_it_has_a_singular_twin():
+    sentences = ["It is hot dog weather", "It is hot dogs weather", "It is cold sports weather"]
+    sentences += ["It has cold drinks for you", "It has cold drink for you", "It is cold sport time"]
+    candidates = screened([("any", text) for text in sentences], [(row, 2, 5, 1) for row in range(4)])
+    assert candidates.have_stray_plurals().tolist() == [False, True, False, False]
+
+
+def test_words_that_occur_once_do_not_displace_a_common_wording():
+    # Half of the sentences that say "hot" have the wrong value, as when annotations are matched badly.
+    rows = [*[("hot", "Hot")] * 10, *[("cold", "Hot")] * 10, *(("hot", f"Hot w{number}") for number in range(10))]
+    candidates = screened([*rows, ("cold", "Cold")], [(0, 0, 1, 20), *((20 + number, 0, 2, 1) for number in range(10))])
+    assert candidates.are_telling()[0]
+
+
+def decoded(options, scores, slots, beam):
+    """The n-best list when only the options' own scores count. An option is a bit mask of slots and one word."""
+    ngrams = estimate([[2]], 2 + len(options), 2)
+    rows = [(bits, 0, 0, word, word + 1, 0, 0) for bits, word in options]
+    search = Search((1 << slots) - 1, np.zeros((slots + 1, slots + 1)).tolist(), 0, 0, 0, beam, 20)
+    words = np.arange(2, 2 + len(options))
+    return ngrams.model.translate(ngrams.model, np.zeros(len(ngrams.parent)), words, [], rows, scores, search)
+
+
+def test_a_narrow_beam_does_not_strand_a_slot_without_its_partner():
+    # Slot 0 is cheap only together with slot 1, and slot 1 is cheapest by itself.
+    options = {0b001: -20, 0b010: 0, 0b100: -1, 0b011: -2}
+    assert decoded([(bits, word) for word, bits in enumerate(options)], list(options.values()), 3, 1)[0].score == -3
+
+
+def test_many_tied_translations_are_not_all_visited():
+    # Every order of the slots has the same score, apart from rounding.
+    scores = -np.random.default_rng(0).random(40)
+    found = decoded([(1 << slot, 0) for slot in range(40) for _ in range(3)], np.repeat(scores, 3), 40, 50)
+    assert [one.score for one in found] == pytest.approx([scores.sum()])
+
+
+def test_an_empty_beam_is_refused():
+    with pytest.raises(ValueError, match="at least one hypothesis"):
+        decoded([(1, 0)], [0], 1, 0)

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from boxes import clip_of, lift
 import pysentrack as pst
 from pysentrack import translation
 from pysentrack.formats.delimited import write_table
+from pysentrack.simulation.captioned_corpus import Slots, captioned_corpus
 from pysentrack.translation.corpus import read_corpus
 from pysentrack.translation.matching import matched
 from pysentrack.translation.text import without_gender
@@ -104,6 +106,17 @@ def test_the_ways_to_match_annotations(tmp_path):
     assert matched(caption, "all") == [("take out", "knife"), ("cut", "carrot"), ("wash", "hand")]
     assert matched(caption, "last") == [("wash", "hand")]
     assert matched(caption, "overlap") == [("cut", "carrot")]
+
+
+def test_two_values_that_always_come_together_are_said_once(tmp_path):
+    rows = [
+        (*clip.annotations[-1].slots, caption)
+        for clip in captioned_corpus(200, 1000)
+        for caption in dict.fromkeys(clip.captions)
+    ]
+    model = trained(tmp_path, (*Slots._fields, "sentence"), rows, neutral=True)
+    said = model.say({"activity": "rode", "object": "bicycle", "direction": "leftwards"})
+    assert re.fullmatch(r"The person (cycles|(rides|pedals) \w+ \w+) to\w* the left.", said)
 
 
 def test_only_subjects_lose_their_gender():

@@ -12,6 +12,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from pysentrack.arrays import Integers
 from pysentrack.translation.text import Words, find, lowered, sentence_words, usual_spellings
@@ -103,6 +104,12 @@ class Bitext:
     @cached_property
     def words(self) -> Integers:
         return flat(self.targets)
+
+    @cached_property
+    def given(self) -> csr_array:
+        """(pairs, tokens) with 1 for each token of each pair's source."""
+        bounds, shape = np.append(0, np.cumsum(self.sizes)), (len(self.sources), len(self.vocabulary.tokens))
+        return csr_array((np.ones(len(self.tokens)), self.tokens, bounds), shape, copy=True)
 
     @cached_property
     def rows(self) -> Integers:

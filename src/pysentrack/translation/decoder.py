@@ -30,7 +30,7 @@ joints: The number of words that the clause model sees.
 misses: Minus the expected number of n-grams that no reference has, by the `Consensus`, averaged over their lengths.
 repeats: Minus the number of pairs of words that the sentence has said already.
 """
-WEIGHTS = dict(zip(FEATURES, (0.3, 0.3, 0.1, 0.3, -0.5, 1.0, -0.3, 1.5, -8.0), strict=True)) | SENTENCE_WEIGHTS
+WEIGHTS = dict(zip(FEATURES, (0.3, 0.3, 0.1, 0.3, -12.0, 1.0, -0.3, 1.5, -16.0), strict=True)) | SENTENCE_WEIGHTS
 """The weights that tuning starts from, in a large corpus."""
 _NGRAM_ORDER = 5
 _BEAM = 50

@@ -141,7 +141,7 @@ def _extracted(mentions: Mentions) -> list[PhrasePair]:
     kept = np.flatnonzero(is_kept)
     candidates, cuts = Candidates(mentions, starts[kept], stops[kept], counts[kept]), np.zeros(len(starts))
     cuts[kept] = candidates.cuts()
-    kept = kept[candidates.are_telling()]
+    kept = kept[candidates.are_telling() & ~candidates.have_stray_plurals()]
     kinds = 2 * source + (cuts > 0)
     kept = kept[np.lexsort((starts[kept], (stops - starts)[kept], -counts[kept], kinds[kept]))]
     kept = kept[np.arange(len(kept)) - np.searchsorted(kinds[kept], kinds[kept]) < _PHRASES_PER_SOURCE]

@@ -23,13 +23,15 @@ _REGULARISATION = 2.0
 _LOWER_BOUNDS = {"direct": 0.02, "inverse": 0.1, "lexical": 0, "inverse lexical": 0.1, "silence": 0, "order": 0.05}
 _LOWER_BOUNDS |= {"clauses": 0.5, "misses": 0, "repeats": 0}
 """The minimum weight of each feature. Without it, tuning for BLEU favours common words over facts and grammar."""
-_SPARSE_WEIGHTS = WEIGHTS | {"words": 0.5, "fragments": 0.0, "order": 0.5, "misses": 3.0}
+_SPARSE_WEIGHTS = WEIGHTS | {"words": 0.5, "rarity": -0.5, "fragments": 0.0, "order": 0.5, "misses": 3.0}
 """The starting weights for a corpus that has few sentences for each value.
 
-It has too few whole phrases to do without fragments.
+It has too few whole phrases to do without fragments and rare phrases.
 """
+_FEW = 50
+"""The sentences for each value up to which tuning starts from `_SPARSE_WEIGHTS`."""
 _PLENTY = 500
-"""The sentences for each value at which tuning starts from `WEIGHTS`. With fewer, it starts in between."""
+"""The sentences for each value from which tuning starts from `WEIGHTS`. With fewer, it starts in between."""
 
 
 class _HeldOutInput:
@@ -72,7 +74,7 @@ def tuned_decoder(
     """
     announce("aligning")
     bitext = bitext_of(pairs)
-    plenty = min(len(pairs) / len(bitext.vocabulary.tokens) / _PLENTY, 1)
+    plenty = np.interp(len(pairs) / len(bitext.vocabulary.tokens), (_FEW, _PLENTY), (0, 1))
     weights = np.array([plenty * WEIGHTS[name] + (1 - plenty) * _SPARSE_WEIGHTS[name] for name in WEIGHTS])
     held_out = _held_out(bitext, groups, seed)
     if len(held_out) >= _FEWEST_INPUTS:
@@ -147,10 +149,10 @@ def _optimum(inputs: Sequence[_HeldOutInput], start: Floats, prior: Floats) -> F
             axis=1
         )
 
-    # Only the ratios of the weights matter, so the n-gram model's weight ("fluency") is held fixed. So is
-    # the price of a fragment, since BLEU hardly notices a broken joint.
+    # Only the ratios of the weights matter, so the n-gram model's weight ("fluency") is held fixed. So are the
+    # prices of a fragment and of a rare phrase, since BLEU hardly notices a broken joint or one writer's slip.
     bounds = [
-        (initial, initial) if name in ("fluency", "fragments") else (_LOWER_BOUNDS.get(name), None)
+        (initial, initial) if name in ("fluency", "fragments", "rarity") else (_LOWER_BOUNDS.get(name), None)
         for name, initial in zip(WEIGHTS, prior, strict=True)
     ]
     return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x)
