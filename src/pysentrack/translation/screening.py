@@ -73,7 +73,7 @@ class Candidates:
         """
         bitext = self.mentions.bitext
         words, numbers = bitext.vocabulary.words, bitext.vocabulary.word_numbers
-        singular = np.array([numbers.get(min(lemmas(word, "NOUN") - {word}, default=word), -1) for word in words])
+        singular = np.array([numbers.get(min(lemmas(word, "noun") - {word}, default=word), -1) for word in words])
         is_plural = (singular >= 0) & (singular != np.arange(len(words)))
         has_twin = is_plural | np.isin(np.arange(len(words)), singular[is_plural])
         before, noun, after = np.roll(bitext.words, 1), bitext.words, np.roll(bitext.words, -1)
