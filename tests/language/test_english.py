@@ -66,6 +66,13 @@ UNDERSTOOD = {
     "a dog vanished from the left side": "a dog disappeared on the left",
     "a car with a dog within 3 m": "a car within 3 m of a dog",
     "a car or bus near a dog": "a car near a dog; or a bus near a dog",
+    "a person ran wearing a hat": 'a person ran (not checked: "a hat")',
+    "a person entered wearing a hat for 5 s": 'a person entered (not checked: "a hat", "for 5 s")',
+    "a person entered in a hat": 'a person entered (not checked: "in a hat")',
+    "a person entered and she was nervous": 'a person entered (not checked: "nervous")',
+    "a dog ran and then a person entered wearing a hat in the first minute": (
+        'a dog ran, and then a person entered in the first 60 s (not checked: "a hat")'
+    ),
     "a dog ran while barking": 'a dog ran (not checked: "barking")',
 }
 
@@ -140,6 +147,13 @@ def test_a_label_or_a_zone_checks_what_was_unchecked():
     assert read(sentence, entries)[0].summary == (
         "a man walked, while the man exited a sidewalk, and then the man entered a yard"
     )
+
+
+def test_a_place_with_no_zone_leaves_the_verb_unchecked_too_and_asks_for_the_zone(caplog):
+    assert pst.parse("A person entered the shop", zones={"shop": [(0, 0), (9, 0), (9, 9)]})[0].unchecked == ()
+    assert not caplog.text
+    assert pst.parse("A person entered the shop")[0].unchecked == ("entered", "shop")
+    assert re.search(r'"entered the shop" any movement.*--zone "shop=', caplog.text)
 
 
 def test_a_synonym_needs_its_target():

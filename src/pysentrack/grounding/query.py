@@ -10,6 +10,7 @@ from pysentrack.errors import InputError, UncheckedWordsError
 from pysentrack.grounding.omissions import checkable
 from pysentrack.grounding.sight import sighted
 from pysentrack.language import Count, Reading, read
+from pysentrack.language.messages import ZONE_ADVICE
 from pysentrack.language.thesaurus import kinds_of
 from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
 from pysentrack.lexicon.regime import PAPER
@@ -110,7 +111,7 @@ def _unchecked_error(reading: Reading, causes: list[str]) -> UncheckedWordsError
         f"{words} cannot be checked; give --partial (partial=True in Python) to accept possible hits without {them}"
     )
     if any(one.noun and "@place" in kinds_of(one.noun) for one in reading.omissions):
-        causes = [*causes, "To check a place, give a zone of that name (--zone, or zones= in Python)"]
+        causes = [*causes, ZONE_ADVICE]
     return UncheckedWordsError(". ".join([message, *causes]), reading.unchecked)
 
 

@@ -4,6 +4,7 @@ import logging
 
 from pysentrack.grounding.query import checked
 from pysentrack.language import Reading, read
+from pysentrack.language.thesaurus import kinds_of
 from pysentrack.lexicon import LexiconSource, load_lexicon
 from pysentrack.lexicon.zones import Zones, with_zones
 
@@ -27,15 +28,24 @@ def parse(sentence: str, *, lexicon: LexiconSource = None, zones: Zones | None =
     vocabulary = load_lexicon(with_zones(lexicon, zones))
     readings = read(checked(sentence), vocabulary.entries)
     vocabulary.require_learned(word.entry for word in readings[0].words)
-    warn_of_slips(readings[0])
+    warn_about(readings[0])
     return readings
 
 
-def slips_in(reading: Reading) -> list[str]:
-    """Says how each typing slip was read."""
-    return [f"read {typed!r} as {word!r}" for typed, word in reading.corrections]
+def warnings_about(reading: Reading) -> list[str]:
+    """Says how each typing slip was read, and where a place with no zone leaves only movement to check."""
+    warnings = [f"read {typed!r} as {word!r}" for typed, word in reading.corrections]
+    for choice in (reading, *reading.alternatives):
+        movers = {word.arguments[0] for word in choice.words if word.word == "moved"}
+        warnings += [
+            f'there is no zone "{one.noun}", so for "{one.phrase}" any movement, anywhere in the picture, is a '
+            f'possible hit; give the zone with --zone "{one.noun}=X,Y,X,Y,..." (zones= in Python, or Z on the page)'
+            for one in choice.omissions
+            if one.noun and one.participant in movers and "@place" in kinds_of(one.noun)
+        ]
+    return list(dict.fromkeys(warnings))
 
 
-def warn_of_slips(reading: Reading) -> None:
-    for slip in slips_in(reading):
-        _log.warning("%s", slip)
+def warn_about(reading: Reading) -> None:
+    for warning in warnings_about(reading):
+        _log.warning("%s", warning)

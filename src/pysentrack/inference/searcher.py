@@ -14,7 +14,7 @@ from pysentrack.grounding.query import Query, checked_clip, queries_of, readings
 from pysentrack.grounding.regimes import search_rounds
 from pysentrack.inference.each_clip import each_result
 from pysentrack.inference.failure import undetected_noun
-from pysentrack.inference.parse import slips_in
+from pysentrack.inference.parse import warnings_about
 from pysentrack.inference.time_range import TimeRange
 from pysentrack.language import Reading
 from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
@@ -100,7 +100,7 @@ class _Examiner:
 
     def _hits(self, clip: Clip, sentence: str, threads: int, *, partial: bool) -> _Attempt:
         queries = list(queries_of(clip, sentence, self.lexicon.content, threads, partial=partial))
-        warnings, matches = list(slips_in(queries[0].reading)), self.find(queries, self.min_confidence)
+        warnings, matches = warnings_about(queries[0].reading), self.find(queries, self.min_confidence)
         if not matches and (lack := undetected_noun(queries[0])):
             warnings.append(f"{clip.name}: {lack}; {_labels_of(clip)}{_advice_on_places(clip, queries[0])}")
         matches = clip.stamped(sorted(matches, key=lambda match: (match.start, match.end)))

@@ -6,7 +6,7 @@ from pysentrack.clip import Clip
 from pysentrack.grounding.query import queries_of
 from pysentrack.grounding.regimes import surest_match
 from pysentrack.inference.failure import explain_failure
-from pysentrack.inference.parse import warn_of_slips
+from pysentrack.inference.parse import warn_about
 from pysentrack.lexicon import LexiconSource
 from pysentrack.lexicon.zones import Zones, with_zones
 from pysentrack.match import Match
@@ -45,7 +45,7 @@ def track(
     >>> (match.start, match.participants[0].track[0].box) if match else match.reason
     """
     queries = list(queries_of(clip, sentence, with_zones(lexicon, zones), thread_count(threads), partial=partial))
-    warn_of_slips(queries[0].reading)
+    warn_about(queries[0].reading)
     best = surest_match(queries)
     if best is None or not (best.holds or best.is_possible):
         best = explain_failure(queries, best)

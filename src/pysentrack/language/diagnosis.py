@@ -10,12 +10,12 @@ from pysentrack.language.draft import Draft, Event, MisparseError
 from pysentrack.language.function_words import UNSUPPORTED
 from pysentrack.language.glossary import Glossary
 from pysentrack.language.government import Node
-from pysentrack.language.messages import listed, quoted
+from pysentrack.language.messages import ZONE_ADVICE, listed, quoted
 from pysentrack.language.nouns import VIEWPOINTS
 from pysentrack.language.ranking import Ranking
 from pysentrack.language.reading import Omission, Question
 from pysentrack.language.text import Sentence
-from pysentrack.language.thesaurus import VERB_SECTIONS, thesaurus
+from pysentrack.language.thesaurus import VERB_SECTIONS, kinds_of, thesaurus
 from pysentrack.language.tokens import Choices, Token
 from pysentrack.vocabulary import Entry
 
@@ -95,7 +95,9 @@ def require_soundness(draft: Draft, events: list[Event], root: Node, question: Q
     if gaps := [gap for gap in draft.gaps if is_limited or gap.event.is_under_negation]:
         words = listed((quoted(word) for gap in gaps for word in draft.text.typed_words(gap.pieces)), "and")
         reason = "the count has an upper limit" if is_limited else "it is under a negation"
-        message = f"{words} cannot be checked, and cannot be left out because {reason}; remove or replace it"
+        message = _cannot_leave_out(words, reason)
+        if any(gap.noun and "@place" in kinds_of(gap.noun) for gap in gaps):
+            message += f". {ZONE_ADVICE}"
         if any(gap.kind != "other" for gap in gaps):
             raise RefusedOmissionError(message, draft.omissions({}))
         raise InputError(message)
@@ -106,6 +108,8 @@ def require_soundness(draft: Draft, events: list[Event], root: Node, question: Q
                 'deny one plain verb, as in "did not enter the yard"'
             )
     linked = {event.subject for event in events} | {one for fact in draft.facts for one in fact.arguments}
+    # A pronoun or an omitted subject names nobody new, so its whole clause may be unchecked: "entered wearing a hat".
+    linked |= {gap.mention for gap in draft.gaps if gap.mention and not gap.mention.entry}
     if stray := next((mention for mention in draft.mentions if mention not in linked), None):
         raise MisparseError(f"{quoted(stray.token.text)} has no part in the sentence; say what it does or where it is")
     is_statement = not question and not root.child("OPENER") and any(one.child("VP") for one in root.all("S"))
@@ -115,6 +119,26 @@ def require_soundness(draft: Draft, events: list[Event], root: Node, question: Q
                 f"{draft.text.located(every.start, every.end)}: what holds of all cannot be searched for; "
                 'leave it out to find each one, or look for an exception, as in "a car that did not stop"'
             )
+
+
+def require_clauses(draft: Draft, segments: list[Segment], events: list[Event]) -> None:
+    """Refuses to leave out a whole clause that another is timed from, or that limits a negation. Hits could be lost."""
+    main = segments[0]
+    for segment in segments[1:]:
+        main = main if segment.is_subordinate else segment
+        if any(event.sentence is segment.node for event in events):
+            continue
+        if any(event.sentence is main.node and event.negated and not event.parent for event in events):
+            reason = "it is under a negation"
+        elif segment is main and segment is not segments[-1]:
+            reason = "the next clause is timed from it"
+        else:
+            continue
+        raise RefusedOmissionError(_cannot_leave_out(quoted(draft.typed(segment.node)), reason), draft.omissions({}))
+
+
+def _cannot_leave_out(words: str, reason: str) -> str:
+    return f"{words} cannot be checked, and cannot be left out because {reason}; remove or replace it"
 
 
 def unparsed(text: Sentence, choices: Choices, ranking: Ranking, glossary: Glossary) -> InputError:

@@ -70,6 +70,7 @@ def _readings(
     diagnosis.require_meanings(draft, segments)
     events = ordered(draft, segments)
     diagnosis.require_soundness(draft, events, root, question)
+    diagnosis.require_clauses(draft, segments, events)
     _spread_periods(events, period)
     for mention in draft.mentions if question == "how many" and not counts_occasions(draft.text.source) else ():
         # In a statement "at once" needs two or more, but this question has no number of its own.

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+ZONE_ADVICE = "To check a place, give a zone of that name (--zone, or zones= in Python)"
+
 
 def quoted(text: str) -> str:
     """Puts text in quotes, and escapes any control characters that a terminal would act on."""

@@ -16,8 +16,10 @@ def link_time(draft: Draft, word: Node) -> None:
     assert subject is not None
     if role == "interval" and bounds:
         draft.interval = bounds.least
-    elif (period := _period_of(word)) and not event.period and _is_checked(draft, event):
-        event.period = period
+    elif (period := _period_of(word)) and (timed := _event_to_time(draft, event)) and not timed.period:
+        timed.period = period
+    elif role in ("duration", "delay") and _says_nothing(event, subject):
+        draft.omit(word, "other", subject)
     elif role == "duration" and bounds and subject.count and _is_quiet_spell(event, subject.count, bounds):
         subject.count = replace(subject.count, within=bounds.least)
     elif role == "duration" and not event.duration and not event.aspect and not is_listed("@instant", event.verb):
@@ -45,9 +47,23 @@ def _period_of(word: Node) -> Period | None:
     return Period(bounds, role == "from the end") if bounds and role in ("from the start", "from the end") else None
 
 
-def _is_checked(draft: Draft, event: Event) -> bool:
-    """Whether an event will be a clause. The time of a verb that is left out must not pass to another."""
-    return bool(event.head) or (event.sentence is draft.events[0].sentence and not event.parent)
+def _event_to_time(draft: Draft, event: Event) -> Event | None:
+    """The clause that takes a period said of this event. The time of a verb that is left out must not pass to another.
+
+    Clothes are an exception: in "entered wearing a hat in the first minute", it is the entry that has the time.
+    """
+    if event.head or (event.sentence is draft.events[0].sentence and not event.parent):
+        return event
+    phrase = event.sentence.children[0]
+    if event.parent or not (verb := phrase.child("V")) or verb.token.form != "ing" or phrase.child("BE"):
+        return None
+    earlier = [one for one in draft.events if not one.parent and one.sentence.end == event.sentence.start]
+    return next((one for one in earlier if one.head and not one.negated), None)
+
+
+def _says_nothing(event: Event, subject: Mention) -> bool:
+    """Whether a later clause has no new subject and nothing that can be checked, and so will be left out."""
+    return not event.head and (subject.entry is None or subject.event.sentence is not event.sentence)
 
 
 def _is_quiet_spell(event: Event, count: Count, seconds: Bounds) -> bool:

@@ -123,6 +123,7 @@ def _link(draft: Draft, phrase: Node, verb: Node, subject: Mention, use: Use) ->
         if first.entry.word == "moved":
             # Of "crossed the road", only that there was movement is checked.
             draft.gaps[-1].start = min(verb.start, draft.gaps[-1].start)
+            draft.gaps[-1].pieces += range(verb.start, verb.end)
     if aspect := phrase.child("ASPECT"):
         event.is_ongoing, event.aspect = False, _ASPECTS.get(aspect.token.role)
         event.duration = None if event.aspect else KEEPS
@@ -172,6 +173,9 @@ def _check(draft: Draft, phrase: Node, verb: Node, subject: Mention) -> None:
     places = [noun for noun in governed(phrase) if "@place" in noun.token.kinds or nouns.viewpoint(noun)]
     if places and verb.token.lemma in _GOES_INTO:
         raise MisparseError(f'{quoted(text)} a place is no collision; write "entered"')
+    is_in_clothes = verb.token.lemma.endswith(" in") and any(map(nouns.is_worn, governed(phrase)))
+    if is_in_clothes and verb.token.lemma not in _WEARS:
+        raise MisparseError(f'{quoted(text)} needs a place; for clothes, write "wearing"')
     if phrase.parent and phrase.parent.label != "S" and subject.entry and subject.entry.word not in PEOPLE:
         # In "a car passed a bus followed by a van", it is more likely the car that is followed.
         draft.oddness += _INANIMATE_ACTOR * (

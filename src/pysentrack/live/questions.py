@@ -8,7 +8,7 @@ from dataclasses import replace
 from pysentrack.clip import Clip
 from pysentrack.errors import InputError, UncheckedWordsError, UnknownWordError
 from pysentrack.grounding.query import Query, lexicon_and_index, queries_for
-from pysentrack.inference.parse import warn_of_slips
+from pysentrack.inference.parse import warn_about
 from pysentrack.language import Reading, read
 from pysentrack.lexicon import Lexicon
 from pysentrack.live.certainty import certainty_of
@@ -44,7 +44,7 @@ class StandingQuestion:
             if are_all:
                 raise
             return
-        warn_of_slips(reading)
+        warn_about(reading)
         for choice in (reading, *reading.alternatives):
             certainty_of(choice, labelled)
         if are_all:
