@@ -121,18 +121,22 @@ class Posteriors(NamedTuple):
 
 
 class Options(TypedDict, total=False):
-    """The keyword options of `viterbi`, `forward_backward` and their batch versions."""
+    """The keyword options of `viterbi`, `forward_backward` and their batch versions.
+
+    Attributes:
+        memory_mb: The limit on one lattice's working memory. By default PYSENTRACK_MEMORY_MB, or else 2000.
+        beam: The most nodes that Viterbi keeps alive. By default, as many as the true optimum needs.
+        method: Whether Viterbi visits every node ("dense") or only those that may be on the best path ("pruned").
+        precision: By default ("automatic") the dense passes use single precision where it is safe, and probabilities
+            are then good to about 1e-6. With "double" they never do.
+        kernel: One of `kernels()`. By default PYSENTRACK_KERNEL, or else the fastest.
+    """
 
     memory_mb: float | None
-    """The limit on one lattice's working memory. By default PYSENTRACK_MEMORY_MB, or else 2000."""
     beam: int | None
-    """The most nodes that Viterbi keeps alive. By default, as many as the true optimum needs."""
     method: Literal["automatic", "dense", "pruned"]
-    """Whether Viterbi visits every node ("dense") or only those that may be on the best path ("pruned")."""
     precision: Literal["automatic", "double"]
-    """Whether the dense passes may use single precision where it is safe. Probabilities are then good to about 1e-6."""
     kernel: str | None
-    """One of `kernels()`. By default PYSENTRACK_KERNEL, or else the fastest."""
 
 
 def viterbi(
