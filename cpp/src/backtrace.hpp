@@ -38,8 +38,7 @@ public:
         for (std::size_t place = 0; place < edges_.size(); ++place) {
             list_edges(step, place);
         }
-        blocks_.clear();
-        list_blocks(0, 0, Arithmetic::kOne, peaks);
+        list_blocks(peaks);
         std::iter_swap(blocks_.begin(), std::ranges::max_element(blocks_, {}, &Block::bound));
         Real best = Arithmetic::kZero;
         for (const Block& block : blocks_) {
@@ -48,8 +47,10 @@ public:
             }
             const Real score = search(block.start, before + block.start) + block.edges;
             // Of equal predecessors, the lowest slot of the last axis wins, then of the one before, and so on.
-            if (score > best || (score == best && std::lexicographical_compare(trial_.rbegin(), trial_.rend(),
-                                                                               slots_.rbegin(), slots_.rend()))) {
+            // NOLINTNEXTLINE(modernize-use-ranges): older versions of Clang cannot compile the standard views.
+            const bool low =
+                std::lexicographical_compare(trial_.rbegin(), trial_.rend(), slots_.rbegin(), slots_.rend());
+            if (score > best || (score == best && low)) {
                 best = score;
                 slots_ = trial_;
             }
@@ -87,17 +88,23 @@ private:
         (context_.kernels.*Arithmetic::kKernels).convert(logs_.data(), logs_.size(), peak, edges.weights.data());
     }
 
-    // Lists the blocks that have an edge to the current node along each outer axis from `place` on.
-    void list_blocks(std::size_t place, std::size_t start, Real sum, std::span<const Real> peaks) {
-        if (place == outer_) {
-            blocks_.push_back(
-                {.start = start, .edges = sum, .bound = peaks[start / (stage_.group * stage_.height)] + sum});
-            return;
+    // Lists the blocks that have an edge to the current node along each outer axis.
+    void list_blocks(std::span<const Real> peaks) {
+        blocks_.assign(1, {.start = 0, .edges = Arithmetic::kOne, .bound = Arithmetic::kZero});
+        for (std::size_t place = 0; place < outer_; ++place) {
+            const Edges& edges = edges_[place];
+            wider_.clear();
+            for (const Block& block : blocks_) {
+                for (std::size_t index = 0; index < edges.sources.size(); ++index) {
+                    wider_.push_back({.start = block.start + edges.sources[index] * layout_.strides[place],
+                                      .edges = block.edges + edges.weights[index],
+                                      .bound = Arithmetic::kZero});
+                }
+            }
+            blocks_.swap(wider_);
         }
-        const Edges& edges = edges_[place];
-        for (std::size_t index = 0; index < edges.sources.size(); ++index) {
-            list_blocks(place + 1, start + edges.sources[index] * layout_.strides[place], sum + edges.weights[index],
-                        peaks);
+        for (Block& block : blocks_) {
+            block.bound = peaks[block.start / (stage_.group * stage_.height)] + block.edges;
         }
     }
 
@@ -152,7 +159,7 @@ private:
     Stage stage_;
     std::size_t outer_;  // the number of axes outside a block
     std::vector<Edges> edges_;
-    std::vector<Block> blocks_;
+    std::vector<Block> blocks_, wider_;
     std::vector<Buffer<Real>> best_;
     std::vector<std::size_t> slots_, trial_;
     std::vector<double> logs_;

@@ -69,7 +69,7 @@ public:
         Real peak = Arithmetic::kOne;
         // The most probability that underflow can have moved so far. Any posterior up to this is reported as exactly 0,
         // so that what cannot happen has none.
-        double doubt = 0;
+        double doubt = 0;  // NOLINT(misc-const-correctness): it stays 0 only in logs.
         for (std::size_t frame = frames; frame-- > 0;) {
             const Real* alpha = forward_.at(frame);
             for (const Stage& stage : trackers_) {
@@ -120,28 +120,25 @@ private:
 
     // Sums alpha times beta into the tallies' tables, and writes beta times `scale` and the frame's factors to `out`.
     Finished finish(std::size_t frame, const Real* alpha, const Real* beta, Real scale, Real* out) {
-        // Adding the floor covers anything lost to underflow, so that beta is never an underestimate.
-        constexpr Real kFloor = Arithmetic::kFaintest;
-        constexpr std::size_t kBandNodes = 1728;
         FactorTables<Arithmetic>& factors = grid_.factors();
         factors.prepare(frame);
-        const std::size_t columns = grid_.layout().columns(), rows = grid_.layout().rows(), chunks = sums_.size();
-        const std::size_t band = divided_up(kBandNodes, columns);
-        context_.team.run(chunks, 3 * factors.work_per_node() * grid_.size() / chunks,
-                          [&](std::size_t chunk, std::size_t /*thread*/) {
-                              for (std::size_t index = 0; index < stencils_.size(); ++index) {
-                                  std::fill_n(sums_[chunk].values(index), stencils_[index].size(), Arithmetic::kZero);
-                              }
-                              Real peak = Arithmetic::kZero;
-                              const std::size_t end = rows * (chunk + 1) / chunks;
-                              for (std::size_t first = rows * chunk / chunks; first < end; first += band) {
-                                  const std::size_t last = std::min(first + band, end), node = first * columns;
-                                  kernels_.marginalise(sums_[chunk].rows(first, last), alpha + node, beta + node);
-                                  peak = std::max(peak,
-                                                  factors.apply(first, last, beta + node, kFloor, scale, out + node));
-                              }
-                              peaks_[chunk] = peak;
-                          });
+        const std::size_t rows = grid_.layout().rows(), chunks = sums_.size();
+        const std::size_t work = 3 * factors.work_per_node() * grid_.size() / chunks;
+        context_.team.run(chunks, work, [&](std::size_t chunk, std::size_t /*thread*/) {
+            for (std::size_t index = 0; index < stencils_.size(); ++index) {
+                std::fill_n(sums_[chunk].values(index), stencils_[index].size(), Arithmetic::kZero);
+            }
+            const std::size_t first = rows * chunk / chunks, last = rows * (chunk + 1) / chunks;
+            const std::size_t node = first * grid_.layout().columns();
+            // The floor covers anything lost to underflow, so that beta is never an underestimate.
+            peaks_[chunk] = kernels_.combine({.factors = factors.rows(first, last),
+                                              .in = beta + node,
+                                              .scale = scale,
+                                              .out = out + node,
+                                              .partner = alpha + node,
+                                              .sums = sums_[chunk].rows(first, last),
+                                              .floor = Arithmetic::kFaintest});
+        });
         for (std::size_t index = 0; index < stencils_.size(); ++index) {
             Real* sums = sums_[0].values(index);
             for (std::size_t chunk = 1; chunk < chunks; ++chunk) {

@@ -48,8 +48,7 @@ void Bound::retreat(std::size_t step, const double* after, double* out) {
     if (step == frames_) {
         grid_.fill_terminal(out + axes * size);
     } else {
-        grid_.factors().prepare(step);
-        grid_.factors().apply(0, layout().rows(), after, MaxDouble::kZero, MaxDouble::kOne, out + axes * size);
+        grid_.weigh_by_factors(step, after, out + axes * size);
     }
     for (std::size_t index = axes; index-- > 0;) {
         grid_.advance(step, layout().place_of(group_.axes[index]), out + (index + 1) * size, out + index * size);

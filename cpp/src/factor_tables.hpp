@@ -90,12 +90,6 @@ public:
 
     [[nodiscard]] Rows<Real> rows(std::size_t first, std::size_t last) const { return tables_.rows(first, last); }
 
-    // out = (in plus floor) times scale times the factors, for the grid's rows first..last. `in` and `out` point at the
-    // first of them. Returns the largest result.
-    Real apply(std::size_t first, std::size_t last, const Real* in, Real floor, Real scale, Real* out) const {
-        return (kernels_.*Arithmetic::kKernels).combine(rows(first, last), in, floor, scale, out);
-    }
-
 private:
     const InstructionSet& kernels_;
     std::size_t frames_;

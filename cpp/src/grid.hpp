@@ -80,6 +80,13 @@ public:
         return shift;
     }
 
+    // Multiplies a grid by a frame's factors, in an arithmetic that does not centre them.
+    void weigh_by_factors(std::size_t frame, const Real* in, Real* out) {
+        factors_.prepare(frame);
+        (context_.kernels.*Arithmetic::kKernels)
+            .combine({.factors = factors_.rows(0, layout_.rows()), .in = in, .scale = Arithmetic::kOne, .out = out});
+    }
+
     // Advances along the last stage, and multiplies by `scale` and the frame's factors on the way. Writes the largest
     // result of each task to `peaks`, and returns the log that centring subtracted from the edges and the factors.
     double finish(std::size_t frame, const Stage& stage, const Real* in, Real scale, Real* out, std::span<Real> peaks) {

@@ -4,6 +4,7 @@
 
 #include "product_kernels.hpp"
 #include "row_kernels.hpp"
+#include "sparse_kernels.hpp"
 
 namespace sentrack {
 namespace {
@@ -107,7 +108,6 @@ constexpr Kernels<typename Ring::Real> kMaxima{.multiply = multiply<Ring>,
                                                .combine = combine<Ring>,
                                                .convert = convert<Ring>,
                                                .multiply_with_flows = nullptr,
-                                               .marginalise = nullptr,
                                                .dot = nullptr,
                                                .add_shares = nullptr};
 
@@ -118,7 +118,6 @@ constexpr Kernels<typename Ring::Real> kSums{
     .combine = combine<Ring>,
     .convert = convert<Ring>,
     .multiply_with_flows = multiply_sparse<Ring, true>,
-    .marginalise = marginalise<Ring>,
     .dot = dot<Ring>,
     .add_shares = add_shares<Ring>,
 };

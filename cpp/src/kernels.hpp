@@ -43,7 +43,7 @@ struct Product {
     // If given, for scalars not by row, an array like `out` that will be needed soon. It is fetched into the cache
     // meanwhile, since the product is limited by arithmetic and the passes that first touch such arrays are not.
     const Real* wanted = nullptr;
-    // If given, for scalars by row, `out` is also multiplied by `scale` and these tables, as by Kernels::combine.
+    // If given, for scalars by row, `out` is also multiplied by `scale` and these tables, as in a Combination.
     const Rows<Real>* factors = nullptr;
     Real scale = 0;
 };
@@ -64,19 +64,31 @@ struct SparseProduct {
     Real* flows = nullptr;
 };
 
+// out = in times scale times the factors. The arrays point at the first of the rows.
+template <class Real>
+struct Combination {
+    Rows<Real> factors;
+    const Real* in;
+    Real scale;
+    Real* out;
+    // If given, in times partner is first summed into each table of `sums`, over the axes that the table does not have,
+    // and `floor` is then added to `in`.
+    const Real* partner = nullptr;
+    Rows<Real> sums = {};
+    Real floor = 0;
+};
+
 template <class Real>
 struct Kernels {
     // Returns the largest result, if the product has factors.
     Real (*multiply)(const Product<Real>& product);
     void (*multiply_sparse)(const SparseProduct<Real>& product);
-    // out = (in plus floor) times scale times the tables. Both point at the first row. Returns the largest.
-    Real (*combine)(const Rows<Real>& rows, const Real* in, Real floor, Real scale, Real* out);
+    // Returns the largest result.
+    Real (*combine)(const Combination<Real>& combination);
     // Subtracts `shift` from each log, and converts it to this arithmetic's representation.
     void (*convert)(const double* logs, std::size_t count, double shift, Real* out);
     // The rest are null for the max-plus arithmetics.
     void (*multiply_with_flows)(const SparseProduct<Real>& product);
-    // Sums a times b into each table, over the axes that the table does not have. Both point at the first row.
-    void (*marginalise)(const Rows<Real>& rows, const Real* a, const Real* b);
     Real (*dot)(const Real* a, const Real* b, std::size_t count);
     // Adds to `out` the share of `whole` that each element of a times b has, multiplied by `mass`. A share of no more
     // than `least` counts as 0.

@@ -82,7 +82,7 @@ public:
     Real apply_with_factors(const Rows<Real>& rows, const Real* in, Real scale, Real* spare, Real* out) const {
         if (is_sparse_) {
             apply(rows.last - rows.first, 1, {in, 1}, {spare, 1});
-            return kernels().combine(rows, spare, Arithmetic::kZero, scale, out);
+            return kernels().combine({.factors = rows, .in = spare, .scale = scale, .out = out});
         }
         Product<Real> product = row_product(rows.last - rows.first, in, out);
         product.factors = &rows;

@@ -46,11 +46,9 @@ struct MaxPlus {
 
     static auto times(auto a, auto b) {
 #ifdef __AVX512F__
-        // AMD's Zen 4 adds in the same units that take maxima. A fused multiply by one gives the same sum in other
-        // units, which nearly doubles the rate. The empty assembly hides the one from the compiler.
-        auto one = decltype(a){} + 1;
-        asm("" : "+v"(one));
-        return a * one + b;
+        // AMD's Zen 4 adds in the same units that take maxima. A fused multiply by one, which is hidden from the
+        // compiler, gives the same sum in other units and nearly doubles the rate.
+        return a * in_register(decltype(a){} + 1) + b;
 #else
         return a + b;
 #endif

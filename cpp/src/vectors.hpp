@@ -30,6 +30,9 @@ struct VectorOf<Real, 1> {
 template <class Real, std::size_t Lanes>
 using Vector = typename VectorOf<Real, Lanes>::Type;
 
+template <class V, class Real>
+constexpr std::size_t kLanesOf = sizeof(V) / sizeof(Real);  // NOLINT(bugprone-sizeof-expression)
+
 template <std::size_t Lanes, class Real>
 Vector<Real, Lanes> load(const Real* from) {
     Vector<Real, Lanes> value;
@@ -40,6 +43,18 @@ Vector<Real, Lanes> load(const Real* from) {
 template <class Real, class V>
 void store(Real* to, V value) {
     __builtin_memcpy(to, &value, sizeof value);
+}
+
+// Returns a copy of a vector that the compiler knows nothing about, except that it is in a register. Without this, GCC
+// loads a vector again for each use, and keeps in memory an accumulator that is later folded.
+template <class V>
+V in_register(V vector) {
+#ifdef __AVX2__
+    if constexpr (sizeof vector == kVectorBytes) {
+        asm("" : "+v"(vector));
+    }
+#endif
+    return vector;
 }
 
 // Fills a vector with one value. Subtracting 0 compiles to nothing, whereas adding 0 would have to turn -0 into +0.
@@ -64,7 +79,7 @@ Real fold(Vector<Real, Lanes> vector, Operation operation) {
         return vector;
     } else {
         Real lanes[Lanes];
-        store(lanes, vector);
+        store(lanes, in_register(vector));
         return fold<Real, Lanes / 2>(operation(load<Lanes / 2>(lanes), load<Lanes / 2>(lanes + Lanes / 2)), operation);
     }
 }
@@ -123,7 +138,7 @@ struct Overhanging {
 };
 
 // If `rows` adjacent rows of `columns` numbers are best taken by overhanging vectors, calls body(Overhanging) and
-// returns true. `out` is where the body writes them, or null.
+// returns true. `out` is where the body writes them.
 template <std::size_t Lanes, class Real, class Body>
 bool with_overhang(std::size_t rows, std::size_t columns, Real* out, const Body& body) {
     if constexpr (Lanes < 4) {
@@ -133,9 +148,9 @@ bool with_overhang(std::size_t rows, std::size_t columns, Real* out, const Body&
             return columns < Lanes && with_overhang<Lanes / 2>(rows, columns, out, body);
         }
         Real spare[Lanes]{};
-        Real* last_row = out == nullptr ? spare : out + (rows - 1) * columns;
+        Real* last_row = out + (rows - 1) * columns;
         body(Overhanging<Real, Lanes>{.columns = columns, .last_row = last_row, .spare = spare});
-        __builtin_memmove(last_row, spare, columns * sizeof(Real));
+        __builtin_memcpy(last_row, spare, columns * sizeof(Real));
         return true;
     }
 }
