@@ -46,11 +46,7 @@ public:
                 continue;
             }
             const Real score = search(block.start, before + block.start) + block.edges;
-            // Of equal predecessors, the lowest slot of the last axis wins, then of the one before, and so on.
-            // NOLINTNEXTLINE(modernize-use-ranges): older versions of Clang cannot compile the standard views.
-            const bool low =
-                std::lexicographical_compare(trial_.rbegin(), trial_.rend(), slots_.rbegin(), slots_.rend());
-            if (score > best || (score == best && low)) {
+            if (score > best || (score == best && is_trial_lower())) {
                 best = score;
                 slots_ = trial_;
             }
@@ -70,6 +66,15 @@ private:
         Real edges;  // along the outer axes
         Real bound;  // on the score of a predecessor in the block
     };
+
+    // Of equal predecessors, the lowest slot of the last axis wins, then of the one before, and so on.
+    [[nodiscard]] bool is_trial_lower() const {
+        std::size_t place = slots_.size() - 1;
+        while (place > 0 && trial_[place] == slots_[place]) {
+            --place;
+        }
+        return trial_[place] < slots_[place];
+    }
 
     void list_edges(std::size_t step, std::size_t place) {
         const Axis& axis = *layout_.axes[place];

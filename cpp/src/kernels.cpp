@@ -103,7 +103,8 @@ double spin(std::size_t rounds) {
 }
 
 template <class Ring>
-constexpr Kernels<typename Ring::Real> kMaxima{.multiply = multiply<Ring>,
+constexpr Kernels<typename Ring::Real> kMaxima{.lanes = Ring::kLanes,
+                                               .multiply = multiply<Ring>,
                                                .multiply_sparse = multiply_sparse<Ring, false>,
                                                .combine = combine<Ring>,
                                                .convert = convert<Ring>,
@@ -113,6 +114,7 @@ constexpr Kernels<typename Ring::Real> kMaxima{.multiply = multiply<Ring>,
 
 template <class Ring>
 constexpr Kernels<typename Ring::Real> kSums{
+    .lanes = Ring::kLanes,
     .multiply = multiply<Ring>,
     .multiply_sparse = multiply_sparse<Ring, false>,
     .combine = combine<Ring>,

@@ -80,6 +80,7 @@ struct Combination {
 
 template <class Real>
 struct Kernels {
+    std::size_t lanes;  // in a full vector
     // Returns the largest result, if the product has factors.
     Real (*multiply)(const Product<Real>& product);
     void (*multiply_sparse)(const SparseProduct<Real>& product);

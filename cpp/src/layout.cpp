@@ -170,22 +170,23 @@ std::size_t chunks_of(std::size_t nodes, std::size_t entries) {
         std::clamp<std::size_t>(nodes / std::max(kFewestNodes, kNodesPerEntry * entries), 1, kMostChunks));
 }
 
-bool is_sparse(std::size_t edges, std::size_t size, bool is_last_axis) {
-    constexpr std::size_t kScalarPenalty = 16;
-    return is_last_axis ? edges * kScalarPenalty < size * size : size <= 3 || edges * 2 < size * size;
+bool is_sparse(std::size_t edges, std::size_t size, bool is_last_axis, std::size_t lanes) {
+    // Along the last axis a sparse product takes one number at a time, and each result costs as much as two edges.
+    return is_last_axis ? (edges + 2 * size) * lanes < size * size : size <= 3 || edges * 2 < size * size;
 }
 
 double dense_cost(const Part& part) {
     // Rough nanoseconds for a dense edge, a sparse edge, a pass over a node, a table entry and a call. Rows of fewer
     // than kFullRow columns cost proportionally more, since they do not fill a vector.
     constexpr double kEdge = 0.025, kSparseEdge = 0.06, kPass = 0.1, kEntry = 1, kCall = 40, kFullRow = 8;
+    constexpr std::size_t kUsualLanes = 8;
     const std::vector<const Axis*> axes = ordered(part);
     const double narrowness = std::max(1.0, kFullRow / static_cast<double>(axes.back()->size()));
     double per_node = kPass * narrowness * static_cast<double>(part.factors.size()), fixed = 0;
     for (const Axis* axis : axes) {
         const std::size_t edges = axis->typical_edges();
         const auto size = static_cast<double>(axis->size());
-        per_node += kPass + (is_sparse(edges, axis->size(), axis == axes.back())
+        per_node += kPass + (is_sparse(edges, axis->size(), axis == axes.back(), kUsualLanes)
                                  ? kSparseEdge * static_cast<double>(edges) / size
                                  : kEdge * size * narrowness);
         fixed += kCall + (axis->is_word() ? 0 : kEntry * size * size);

@@ -127,7 +127,8 @@ std::size_t chunks_of(std::size_t nodes, std::size_t entries);
 // An estimate of the nanoseconds that a dense single-precision step through the part takes.
 double dense_cost(const Part& part);
 
-// Whether a size x size matrix with `edges` allowed entries is faster to apply in sparse form.
-bool is_sparse(std::size_t edges, std::size_t size, bool is_last_axis);
+// Whether a size x size matrix with `edges` allowed entries is faster to apply in sparse form, by vectors of `lanes`
+// numbers.
+bool is_sparse(std::size_t edges, std::size_t size, bool is_last_axis, std::size_t lanes);
 
 }  // namespace sentrack

@@ -121,7 +121,7 @@ private:
         if (is_steady_ || !is_alone_) {
             edges_ -= static_cast<std::size_t>(std::count(dense_.data(), dense_.data() + edges_, Arithmetic::kZero));
         }
-        is_sparse_ = is_sparse(edges_, count_, is_last_);
+        is_sparse_ = is_sparse(edges_, count_, is_last_, kernels().lanes);
         if (is_sparse_ || (is_steady_ && !is_last_)) {
             list_edges();
         }

@@ -100,8 +100,8 @@ template <class Ring, bool ScalarsByRow, std::size_t Height, class Lanes, class 
                 multiply_tile<Ring, ScalarsByRow, Height>(p, lanes, tile, peaks);
             }
             for (; column < final + kLanes; column += kLanes) {
-                multiply_tile<Ring, ScalarsByRow, Height>(p, lanes, Tile<1>{batch, row, {smaller(column, final)}},
-                                                          peaks);
+                multiply_tile<Ring, ScalarsByRow, Height>(
+                    p, lanes, Tile<1>{.batch = batch, .row = row, .columns = {smaller(column, final)}}, peaks);
             }
         }
     }

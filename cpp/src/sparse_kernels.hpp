@@ -11,6 +11,7 @@ namespace {  // NOLINT(misc-anonymous-namespace-in-header)
 template <class Ring, bool HasFlows, std::size_t Lanes, std::size_t Count, class Real = typename Ring::Real>
 [[gnu::always_inline]] inline void multiply_entries(const SparseProduct<Real>& p, std::size_t row, std::size_t entry,
                                                     std::size_t first, std::size_t last) {
+    last = Lanes < Ring::kLanes ? first + Lanes : last;  // So the compiler knows that a narrow vector comes only once.
     const bool is_first = entry == p.starts[row];
     Vector<Real, Lanes> weights[Count + 1], flows[Count + 1];
     const Real* sources[Count + 1];
