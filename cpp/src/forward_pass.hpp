@@ -41,6 +41,7 @@ public:
     // The weight of all paths up to each node of a step, relative to the peak of the step before.
     // Read the steps from the last to the first.
     const Real* at(std::size_t step) {
+        tape_.prefetch_before(step);
         return tape_.at(step, [this](std::size_t next, const Real* before, Real* out) { advance(next, before, out); });
     }
 

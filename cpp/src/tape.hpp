@@ -41,9 +41,12 @@ public:
         while (!is_loaded_ || loaded_ != wanted) {
             load(std::min(wanted, saved_), advance);
         }
-        const std::size_t place = (step + lead_) % length_;
-        prefetch_after(place, Direction::backward, segment_.data(), length_, stride_);
-        return segment_.data() + place * stride_;
+        return segment_.data() + (step + lead_) % length_ * stride_;
+    }
+
+    // Starts to fetch a small grid that will be read soon after this step's.
+    void prefetch_before(std::size_t step) const {
+        prefetch_after((step + lead_) % length_, Direction::backward, segment_.data(), length_, stride_);
     }
 
 private:
