@@ -8,7 +8,7 @@ import staged
 import staged_more
 
 import pysentrack as pst
-from pysentrack.simulation import CLEAN, Noise
+from pysentrack.simulation import CLEAN, Footage, Noise, Script, detect
 
 CONDITIONS = {
     "clean": (CLEAN, 25, (640, 360)),
@@ -35,6 +35,35 @@ def test_an_event_has_the_same_time_under_every_condition(verb):
     for match in matches:
         assert event.start - 0.5 <= match.start < match.end <= event.end + 0.5
         assert (match.start, match.end) == pytest.approx((matches[0].start, matches[0].end), abs=0.5)
+
+
+@pytest.mark.parametrize("metres", [0.15, 0.5])
+@pytest.mark.parametrize(("pace", "adverbs"), [(0.45, ["slowly"]), (1.1, []), (2.2, ["quickly"])])
+def test_the_pace_of_handling_does_not_depend_on_the_size_of_the_thing(metres, pace, adverbs):
+    def said(verb):
+        clip = detect(Footage(script.scene(), 25, (1280, 720)), CLEAN)
+        return [adverb for adverb in ("slowly", "quickly") if pst.search(clip, f"A person {verb} a bag {adverb}")]
+
+    script = Script(12)
+    person, bag = script.add("person", 2), script.add("backpack", 2.5, size=(0.8 * metres, metres))
+    person.wait(1).pick_up(bag, pace=pace).wait(2).put_down(pace=pace)
+    assert said("picked up") == said("put down") == adverbs
+    person.wait(2).pick_up(bag).wait(2).walk_to(8, pace=pace)
+    assert said("carried") == adverbs
+
+
+@pytest.mark.parametrize("verb", ["picked up", "put down"])
+def test_a_stoop_is_neither_sitting_down_nor_standing_up(verb):
+    script = Script(8)
+    person, bag = script.add("person", 2), script.add("backpack", 2.55)
+    script.add("person", 6.5)  # The fitted verbs are readier to hold of someone who has company.
+    if verb == "picked up":
+        person.wait(1.2).pick_up(bag, pace=0.85)
+    else:
+        person.holding(bag).wait(1.2).put_down(pace=1.1)
+    clip = detect(Footage(script.scene(rest=1.2), 25, (1280, 720)), CLEAN)
+    assert pst.search(clip, f"A person {verb} a bag")
+    assert [posture for posture in ("sat down", "stood up") if pst.search(clip, f"A person {posture}")] == []
 
 
 def test_every_word_has_a_gloss_and_a_scene():
