@@ -19,7 +19,6 @@ std::optional<Route> decode_in(const Context& context, const Part& part) {
     if (!ForwardPass<Arithmetic>::fits(context, part)) {
         return std::nullopt;
     }
-    [[maybe_unused]] const FlushedDenormals flushed;
     ForwardPass<Arithmetic> forward(context, part);
     if (forward.total() == kForbidden) {
         return Route{};
@@ -48,11 +47,14 @@ std::optional<Route> decode_in(const Context& context, const Part& part) {
 bool fits_dense(const Context& context, const Part& part) { return ForwardPass<MaxSingle>::fits(context, part); }
 
 std::optional<Route> decode_dense(const Context& context, const Part& part, Precision precision) {
-    std::optional<Route> route;
-    if (precision == Precision::automatic) {
-        route = decode_in<MaxSingle>(context, part);
-    }
-    return route ? route : decode_in<MaxDouble>(context, part);
+    [[maybe_unused]] const FlushedDenormals flushed;
+    return context.team.standing_by(part.nodes(), [&] {
+        std::optional<Route> route;
+        if (precision == Precision::automatic) {
+            route = decode_in<MaxSingle>(context, part);
+        }
+        return route ? route : decode_in<MaxDouble>(context, part);
+    });
 }
 
 }  // namespace sentrack

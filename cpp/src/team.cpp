@@ -11,6 +11,7 @@
 
 #include "sentrack/lattice.hpp"
 #include "sentrack/parallel.hpp"
+#include "task_board.hpp"
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -127,28 +128,42 @@ void Team::touch(std::span<std::byte> memory) {
     });
 }
 
-void Team::share(std::size_t count, std::size_t work, const std::function<void(std::size_t, std::size_t)>& task) {
-    std::atomic<bool> stop = false;
+void Team::with_board(const std::function<void()>& body) {
+    TaskBoard board(threads_);
+    std::exception_ptr error;
     std::fenv_t callers;
     std::fegetenv(&callers);
-    in_parallel(threads_, [&](std::size_t thread, std::size_t threads) {
-        // Every thread must round and flush as the caller does, and only while it works for the caller.
-        std::fesetenv(&callers);
-        for (std::size_t index = count * thread / threads; index < count * (thread + 1) / threads && !stop; ++index) {
-            task(index, thread);
-            try {
-                if (thread == 0) {
-                    spend(work);
-                }
-            } catch (const Interrupted&) {
-                stop = true;
-            }
+    board_ = &board;
+    in_parallel(threads_, [&](std::size_t thread, std::size_t /*threads*/) {
+        if (thread > 0) {
+            // A helper must round and flush as the caller does, and only while it works for the caller.
+            std::fesetenv(&callers);
+            board.help(thread);
+            std::fesetenv(FE_DFL_ENV);
+            return;
         }
-        std::fesetenv(thread == 0 ? &callers : FE_DFL_ENV);
+        try {
+            body();
+        } catch (...) {
+            error = std::current_exception();
+        }
+        board.dismiss();
     });
-    if (stop) {
-        throw Interrupted();
+    board_ = nullptr;
+    if (error) {
+        std::rethrow_exception(error);
     }
+}
+
+void Team::share(std::size_t count, std::size_t work, const std::function<void(std::size_t, std::size_t)>& task) {
+    const auto counted = [&](std::size_t index, std::size_t thread) {
+        task(index, thread);
+        if (thread == 0) {
+            spend(work);
+        }
+    };
+    const auto run_all = [&] { board_->run(count, std::cref(counted)); };
+    board_ == nullptr ? with_board(run_all) : run_all();
 }
 
 void run_batch(std::size_t count, const Options& options, const std::function<void(std::size_t, const Options&)>& job) {

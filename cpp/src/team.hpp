@@ -11,6 +11,8 @@
 
 namespace sentrack {
 
+class TaskBoard;
+
 class Team {
 public:
     explicit Team(const Options& options)
@@ -21,6 +23,18 @@ public:
     // Touches the pages of a large new buffer in parallel, so that no thread later waits for another's page fault.
     void touch(std::span<std::byte> memory);
 
+    // Returns pass(), which is a pass over a grid of `nodes`. If that is large enough to share, the other threads stand
+    // by throughout, instead of being woken for each call of `run`.
+    template <class Pass>
+    auto standing_by(double nodes, const Pass& pass) {
+        if (threads_ == 1 || nodes < kNodesWorthSharing) {
+            return pass();
+        }
+        decltype(pass()) result;
+        with_board([&] { result = pass(); });
+        return result;
+    }
+
     // Notes roughly `work` operations, and now and then throws Interrupted if the caller wants to stop.
     void spend(std::size_t work) {
         unchecked_ += work;
@@ -30,10 +44,9 @@ public:
     }
 
     // Runs task(index, thread) for each index below `count`. A task takes about `work` operations and must not throw.
-    // Each thread takes neighbouring tasks, so much of what it wrote in the last run is still in its cache.
     template <class Task>
     void run(std::size_t count, std::size_t work, const Task& task) {
-        if (threads_ > 1 && count > 1 && count * work > kWorkWorthSharing) {
+        if (threads_ > 1 && count > 1 && count * work > (board_ == nullptr ? kWorkWorthWaking : kWorkWorthSharing)) {
             share(count, work, std::cref(task));
             return;
         }
@@ -44,13 +57,17 @@ public:
     }
 
 private:
-    static constexpr std::size_t kWorkBetweenChecks = 200'000, kWorkWorthSharing = 1'000'000;
+    static constexpr std::size_t kWorkBetweenChecks = 200'000, kWorkWorthSharing = 100'000,
+                                 kWorkWorthWaking = 1'000'000;
+    static constexpr double kNodesWorthSharing = 10'000;
 
     void check();
+    void with_board(const std::function<void()>& body);
     void share(std::size_t count, std::size_t work, const std::function<void(std::size_t, std::size_t)>& task);
 
     std::size_t threads_;
     std::function<bool()> interrupted_;
+    TaskBoard* board_ = nullptr;  // while the other threads stand by
     std::size_t unchecked_ = 0;
     std::chrono::steady_clock::time_point checked_ = std::chrono::steady_clock::now();
 };
