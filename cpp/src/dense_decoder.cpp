@@ -48,7 +48,7 @@ bool fits_dense(const Context& context, const Part& part) { return ForwardPass<M
 
 std::optional<Route> decode_dense(const Context& context, const Part& part, Precision precision) {
     [[maybe_unused]] const FlushedDenormals flushed;
-    return context.team.standing_by(part.nodes(), [&] {
+    return context.team.standing_by(part.nodes(), context.model.frames(), [&] {
         std::optional<Route> route;
         if (precision == Precision::automatic) {
             route = decode_in<MaxSingle>(context, part);

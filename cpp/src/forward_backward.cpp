@@ -165,8 +165,9 @@ private:
             transitions.push_back(table.data());
         }
         [[maybe_unused]] const FlushedDenormals flushed;
-        const std::optional<double> total = context_.team.standing_by(
-            part.nodes(), [&] { return BackwardPass<Arithmetic>(context_, part, tallies).run(transitions); });
+        const std::optional<double> total = context_.team.standing_by(part.nodes(), context_.model.frames(), [&] {
+            return BackwardPass<Arithmetic>(context_, part, tallies).run(transitions);
+        });
         for (std::size_t index = 0; !total && index < tallies.size(); ++index) {
             std::fill_n(tallies[index].out, context_.model.frames() * tallies[index].factor->frame_size, 0);
         }

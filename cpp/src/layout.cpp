@@ -178,7 +178,7 @@ bool is_sparse(std::size_t edges, std::size_t size, bool is_last_axis, std::size
 double dense_cost(const Part& part) {
     // Rough nanoseconds for a dense edge, a sparse edge, a pass over a node, a table entry and a call. Rows of fewer
     // than kFullRow columns cost proportionally more, since they do not fill a vector.
-    constexpr double kEdge = 0.025, kSparseEdge = 0.06, kPass = 0.1, kEntry = 1, kCall = 40, kFullRow = 8;
+    constexpr double kEdge = 0.02, kSparseEdge = 0.06, kPass = 0.1, kEntry = 1, kCall = 40, kFullRow = 8;
     constexpr std::size_t kUsualLanes = 8;
     const std::vector<const Axis*> axes = ordered(part);
     const double narrowness = std::max(1.0, kFullRow / static_cast<double>(axes.back()->size()));

@@ -23,11 +23,11 @@ public:
     // Touches the pages of a large new buffer in parallel, so that no thread later waits for another's page fault.
     void touch(std::span<std::byte> memory);
 
-    // Returns pass(), which is a pass over a grid of `nodes`. If that is large enough to share, the other threads stand
-    // by throughout, instead of being woken for each call of `run`.
+    // Returns pass(), which takes `frames` steps over a grid of `nodes`. If that is large enough to share, the other
+    // threads stand by throughout, instead of being woken for each call of `run`.
     template <class Pass>
-    auto standing_by(double nodes, const Pass& pass) {
-        if (threads_ == 1 || nodes < kNodesWorthSharing) {
+    auto standing_by(double nodes, std::size_t frames, const Pass& pass) {
+        if (threads_ == 1 || nodes < kNodesWorthSharing || nodes * static_cast<double>(frames) < kNodesWorthWaking) {
             return pass();
         }
         decltype(pass()) result;
@@ -59,7 +59,7 @@ public:
 private:
     static constexpr std::size_t kWorkBetweenChecks = 200'000, kWorkWorthSharing = 100'000,
                                  kWorkWorthWaking = 1'000'000;
-    static constexpr double kNodesWorthSharing = 10'000;
+    static constexpr double kNodesWorthSharing = 10'000, kNodesWorthWaking = 1'000'000;
 
     void check();
     void with_board(const std::function<void()>& body);

@@ -12,7 +12,7 @@ namespace {
 // The pruned decoder's time budget in nanoseconds, as a fraction of the dense decoder's estimated time. The fraction is
 // small if no score is -inf, since the bounds then seldom prune much.
 double patience_for(const Model& model, const Part& part) {
-    constexpr double kIfSoft = 0.025, kIfHard = 0.7;
+    constexpr double kIfSoft = 0.01, kIfHard = 0.7;
     const std::size_t middle = model.frames() / 2;
     const bool is_hard =
         std::ranges::any_of(
