@@ -7,7 +7,7 @@ thresholds on distances are in metres.
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
-from itertools import product
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -62,12 +62,7 @@ class Judge:
                 for participant in reading.participants
             )
         )
-        must_differ = [word.arguments for word in reading.words if len(word.arguments) == 2]
-        must_differ += [
-            (index, other)
-            for index, participant in enumerate(reading.participants)
-            for other in participant.distinct_from
-        ]
+        must_differ = _distinct_pairs(reading)
         for names in (
             names for names in assignments if all(names[index] != names[other] for index, other in must_differ)
         ):
@@ -154,6 +149,20 @@ class Judge:
         """The distance between two actors, less their half widths, through the event."""
         distances: Floats = np.abs(self._positions(other, event) - self._positions(name, event))
         return distances - (self._actors[name].size[0] + self._actors[other].size[0]) / 2
+
+
+def _distinct_pairs(reading: Reading) -> list[tuple[int, ...]]:
+    """The pairs of participants that cannot be one actor.
+
+    A word relates them, or the later one is "another", or it has a new noun without "the", as "an object" has after
+    "the chair".
+    """
+    related = [word.arguments for word in reading.words if len(word.arguments) == 2]
+    return related + [
+        (first, second)
+        for (first, earlier), (second, later) in combinations(enumerate(reading.participants), 2)
+        if first in later.distinct_from or (later.noun != earlier.noun and not later.is_definite)
+    ]
 
 
 def _graded(surely: object, perhaps: object) -> Verdict:
