@@ -158,11 +158,12 @@ def _distinct_pairs(reading: Reading) -> list[tuple[int, ...]]:
     "the chair".
     """
     related = [word.arguments for word in reading.words if len(word.arguments) == 2]
-    return related + [
+    unlike = [
         (first, second)
         for (first, earlier), (second, later) in combinations(enumerate(reading.participants), 2)
         if first in later.distinct_from or (later.noun != earlier.noun and not later.is_definite)
     ]
+    return [*related, *unlike]
 
 
 def _graded(surely: object, perhaps: object) -> Verdict:
