@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <vector>
 
 #include "kernels.hpp"
@@ -72,7 +73,11 @@ public:
 
     // Loads a frame's scores, and returns the log that centring subtracted from them.
     double prepare(std::size_t frame) {
-        double shift = 0;
+        if (frame == frame_) {
+            return shift_;
+        }
+        frame_ = frame;
+        shift_ = 0;
         for (std::size_t index = 0; index < stencils_.size(); ++index) {
             const Factor& factor = stencils_[index].factor();
             prefetch_after(frame, direction_, factor.data, frames_, factor.frame_size);
@@ -83,16 +88,17 @@ public:
                 [=](std::size_t entry, std::ptrdiff_t offset, std::size_t length) {
                     std::copy_n(scores + offset, length, logs + entry);
                 });
-            shift += convert<Arithmetic>(kernels_, logs, stencils_[index].size(), tables_.values(index));
+            shift_ += convert<Arithmetic>(kernels_, logs, stencils_[index].size(), tables_.values(index));
         }
-        return shift;
+        return shift_;
     }
 
     [[nodiscard]] Rows<Real> rows(std::size_t first, std::size_t last) const { return tables_.rows(first, last); }
 
 private:
     const InstructionSet& kernels_;
-    std::size_t frames_;
+    std::size_t frames_, frame_ = SIZE_MAX;
+    double shift_ = 0;
     Direction direction_;
     std::vector<Stencil> stencils_;
     RowTables<Real> tables_;

@@ -34,6 +34,7 @@ public:
     // `shares` scales the edges of each of the part's axes, and is all 1 if empty. If it is given, no axes are joined.
     Grid(const Context& context, const Part& part, Direction direction, const std::vector<double>& shares = {})
         : context_(context),
+          direction_(direction),
           layout_(part, shares.empty()),
           factors_(context.kernels, context.model, layout_, part, direction),
           tile_size_(std::max(Stage::kTileNodes, layout_.columns())) {
@@ -70,13 +71,16 @@ public:
     // `wanted` is a grid that will be needed next, if any. It is fetched into the cache on the way.
     double advance(std::size_t step, const Stage& stage, const Real* in, Real* out, const Real* wanted = nullptr) {
         const auto [shift, work] = prepare(step, stage);
-        context_.team.run(stage.tasks, work, [&](std::size_t task, std::size_t thread) {
-            const Stage::Piece piece = stage.piece(task);
-            const Strided<const Real> source = apply_all_but_last(stage, piece, thread, in, wanted);
-            const std::size_t joint = stage.last - 1,
-                              batches = piece.batches * (stage.height / layout_.joints[joint].size);
-            matrices_[joint].apply(batches, piece.columns, source, {out + piece.start, stage.stride});
-        });
+        context_.team.run(
+            stage.tasks, work,
+            [&](std::size_t task, std::size_t thread) {
+                const Stage::Piece piece = stage.piece(task);
+                const Strided<const Real> source = apply_all_but_last(stage, piece, thread, in, wanted);
+                const std::size_t joint = stage.last - 1,
+                                  batches = piece.batches * (stage.height / layout_.joints[joint].size);
+                matrices_[joint].apply(batches, piece.columns, source, {out + piece.start, stage.stride});
+            },
+            [&] { look_ahead(step, stage); });
         return shift;
     }
 
@@ -117,6 +121,17 @@ public:
     }
 
 private:
+    // Prepares what the rest of a step will need, while other threads work on an earlier stage.
+    void look_ahead(std::size_t step, const Stage& stage) {
+        if (context_.team.threads() == 1 || step == 0 || step >= context_.model.frames()) {
+            return;
+        }
+        for (std::size_t joint = stage.last; joint < matrices_.size(); ++joint) {
+            matrices_[joint].prepare(step);
+        }
+        factors_.prepare(direction_ == Direction::forward ? step : step - 1);
+    }
+
     // Applies the prepared matrices of a stage to one piece of a grid, and returns the input for the stage's last
     // joint.
     Strided<const Real> apply_all_but_last(const Stage& stage, const Stage::Piece& piece, std::size_t thread,
@@ -151,6 +166,7 @@ private:
     }
 
     const Context& context_;
+    Direction direction_;
     Layout layout_;
     FactorTables<Arithmetic> factors_;
     std::size_t tile_size_;

@@ -65,6 +65,8 @@ std::size_t Layout::place_of(const Axis* axis) const {
 std::vector<Stage> Layout::stages(std::size_t first, std::size_t last) const {
     // Narrower strips would defeat the prefetcher, most of all on rows that another core wrote.
     constexpr std::size_t kNarrowest = 256, kTaskNodes = Stage::kTaskNodes;
+    // A large grid comes from a shared cache or another core, so a stage that needs no tile takes wider strips of it.
+    constexpr std::size_t kLargeGrid = 65536, kWidening = 4;
     std::vector<Stage> found;
     while (last > first) {
         const std::size_t stride = joints[last - 1].stride,
@@ -75,7 +77,8 @@ std::vector<Stage> Layout::stages(std::size_t first, std::size_t last) const {
         }
         const std::size_t batches = size / (height * stride),
                           group = std::clamp<std::size_t>(kTaskNodes / (height * stride), 1, batches);
-        const std::size_t widest = std::max<std::size_t>(kTaskNodes / height / kNarrowest, 1) * kNarrowest;
+        const std::size_t widening = size > kLargeGrid && begin + 1 == last ? kWidening : 1;
+        const std::size_t widest = std::max<std::size_t>(kTaskNodes / height / kNarrowest, 1) * kNarrowest * widening;
         const std::size_t width = group > 1 ? stride : std::min(widest, stride), strips = divided_up(stride, width);
         found.insert(found.begin(), {.first = begin,
                                      .last = last,

@@ -48,7 +48,9 @@ public:
           dense_(count_ * count_) {}
 
     // Loads the edges of a step, and returns the log that centring subtracted from them.
-    double prepare(std::size_t step) { return is_steady_ && axes_[0]->is_steady(step) ? shift_ : load(step); }
+    double prepare(std::size_t step) {
+        return step == step_ || (is_steady_ && axes_[0]->is_steady(step)) ? shift_ : load(step);
+    }
 
     // The dense matrix, indexed [input slot, output slot].
     [[nodiscard]] const Real* weights() const { return dense_.data(); }
@@ -115,6 +117,7 @@ private:
             std::ranges::transform(logs_, logs_.begin(), [share = share_](double score) { return score * share; });
         }
         shift_ = convert<Arithmetic>(*kernels_, logs_.data(), logs_.size(), dense_.data());
+        step_ = step;
         is_steady_ = axes_[0]->is_steady(step);
         edges_ = logs_.size();
         // Finding the forbidden edges takes a pass, which is not worthwhile for one axis whose edges keep changing.
@@ -176,7 +179,7 @@ private:
 
     const InstructionSet* kernels_;
     std::span<const Axis* const> axes_;
-    std::size_t count_, edges_ = 0;
+    std::size_t count_, edges_ = 0, step_ = SIZE_MAX;
     double share_, shift_ = 0;
     Direction direction_;
     bool is_last_, is_alone_, is_sparse_ = false, is_steady_ = false;

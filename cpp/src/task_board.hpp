@@ -19,9 +19,9 @@ public:
 
     explicit TaskBoard(std::size_t threads) : shares_(threads) {}
 
-    // Runs task(index, thread) for each index below `count`, on thread 0 and on any threads in `help`. A task may throw
-    // only on thread 0, and the rest are then abandoned.
-    void run(std::size_t count, const Task& task) {
+    // Runs task(index, thread) for each index below `count`, on any threads in `help`, and on thread 0 once that has
+    // called meanwhile(). Only thread 0 may throw, and the remaining tasks are then abandoned.
+    void run(std::size_t count, const Task& task, const std::function<void()>& meanwhile) {
         task_ = &task;
         for (std::size_t thread = 0; thread < shares_.size(); ++thread) {
             shares_[thread].next = count * thread / shares_.size();
@@ -29,6 +29,7 @@ public:
         }
         open_ = ++steps_;
         try {
+            meanwhile();
             take_tasks(0);
         } catch (...) {
             close();

@@ -155,14 +155,15 @@ void Team::with_board(const std::function<void()>& body) {
     }
 }
 
-void Team::share(std::size_t count, std::size_t work, const std::function<void(std::size_t, std::size_t)>& task) {
+void Team::share(std::size_t count, std::size_t work, const std::function<void(std::size_t, std::size_t)>& task,
+                 const std::function<void()>& meanwhile) {
     const auto counted = [&](std::size_t index, std::size_t thread) {
         task(index, thread);
         if (thread == 0) {
             spend(work);
         }
     };
-    const auto run_all = [&] { board_->run(count, std::cref(counted)); };
+    const auto run_all = [&] { board_->run(count, std::cref(counted), meanwhile); };
     board_ == nullptr ? with_board(run_all) : run_all();
 }
 

@@ -44,12 +44,14 @@ public:
     }
 
     // Runs task(index, thread) for each index below `count`. A task takes about `work` operations and must not throw.
-    template <class Task>
-    void run(std::size_t count, std::size_t work, const Task& task) {
+    // The caller's thread first calls meanwhile(), which no task may depend on.
+    template <class Task, class Meanwhile = void (*)()>
+    void run(std::size_t count, std::size_t work, const Task& task, const Meanwhile& meanwhile = [] {}) {
         if (threads_ > 1 && count > 1 && count * work > (board_ == nullptr ? kWorkWorthWaking : kWorkWorthSharing)) {
-            share(count, work, std::cref(task));
+            share(count, work, std::cref(task), std::cref(meanwhile));
             return;
         }
+        meanwhile();
         for (std::size_t index = 0; index < count; ++index) {
             task(index, 0);
             spend(work);
@@ -59,11 +61,12 @@ public:
 private:
     static constexpr std::size_t kWorkBetweenChecks = 200'000, kWorkWorthSharing = 100'000,
                                  kWorkWorthWaking = 1'000'000;
-    static constexpr double kNodesWorthSharing = 10'000, kNodesWorthWaking = 1'000'000;
+    static constexpr double kNodesWorthSharing = 30'000, kNodesWorthWaking = 1'000'000;
 
     void check();
     void with_board(const std::function<void()>& body);
-    void share(std::size_t count, std::size_t work, const std::function<void(std::size_t, std::size_t)>& task);
+    void share(std::size_t count, std::size_t work, const std::function<void(std::size_t, std::size_t)>& task,
+               const std::function<void()>& meanwhile);
 
     std::size_t threads_;
     std::function<bool()> interrupted_;

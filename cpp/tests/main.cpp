@@ -94,6 +94,15 @@ void threads_and_checkpoints_change_nothing(const Options& options) {
     }
 }
 
+void many_threads_on_few_cores_change_nothing(const Options& options) {
+    const RandomLattice random(1, {.frames = 12, .boxes = {19, 18, 17}, .states = {3, 5}, .is_chained = true});
+    const Options crowded = with(options, Method::dense, 7);
+    expect(viterbi(random.lattice(), crowded).detections ==
+           viterbi(random.lattice(), with(options, Method::dense)).detections);
+    expect(forward_backward(random.lattice(), crowded).transitions ==
+           forward_backward(random.lattice(), options).transitions);
+}
+
 void single_precision_agrees_with_double(const Options& options) {
     const RandomLattice random = large_lattice(4);
     Options full = with(options, Method::dense);
@@ -130,6 +139,7 @@ int main() try {
         tiny_lattices_equal_enumeration(options);
         pruned_equals_dense_around_the_vector_widths(options);
         threads_and_checkpoints_change_nothing(options);
+        many_threads_on_few_cores_change_nothing(options);
         single_precision_agrees_with_double(options);
         a_call_can_be_refused_or_interrupted(options);
         std::cout << kernel << ": passed" << (has_openmp() ? "\n" : ", without OpenMP\n");
