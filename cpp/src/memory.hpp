@@ -65,6 +65,7 @@ void prefetch_after(std::size_t frame, Direction direction, const Real* table, s
     if (soon < frames && size * sizeof(Real) <= kMostBytes) {
         for (std::size_t index = 0; index < size; index += kCacheLine / sizeof(Real)) {
             __builtin_prefetch(table + soon * size + index, 0, 2);
+            asm volatile("");  // Otherwise GCC sees no effect in the function, and drops its calls.
         }
     }
 }
