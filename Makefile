@@ -68,7 +68,7 @@ benchmarks: .venv/with-benchmarks
 	touch $@
 
 .venv/built: .venv/tools pyproject.toml $(NATIVE)
-	@echo "Installing the dependencies and compiling the engine, which takes a minute or two."
+	@echo "Installing the dependencies and compiling the engine, which takes a few minutes."
 	$(PIP) --no-build-isolation --editable .
 	touch $@
 
