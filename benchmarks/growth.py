@@ -1,6 +1,7 @@
 """How the cost grows from a usual input to one of ten times its size."""
 
 import json
+import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
@@ -42,7 +43,12 @@ def written(path: Path, kind: str, rows: list[Row]) -> Path:
 
 def reading(folder: Path, kind: str, frames: int) -> Work:
     path = written(folder / f"{kind}-{frames}", kind, walkers(frames, 20))
-    return partial(pst.load, path, format=kind, fps=10, size=(10_000, 900), names="person")
+
+    def read() -> pst.Clip:
+        os.environ["PYSENTRACK_CACHE"] = tempfile.mkdtemp(dir=folder)  # Or else only the index would be opened.
+        return pst.load(path, format=kind, fps=10, size=(10_000, 900), names="person")
+
+    return read
 
 
 def asking(sentence: str, frames: int, count: int, lexicon: Path | None = None) -> Work:

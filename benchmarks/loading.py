@@ -1,8 +1,11 @@
 """How long an hour's table of 2 million simulated boxes takes to load, imports included, and a small one.
 
+A first load has an empty cache, and writes the table's index there. A later one opens that index.
+
 python -m benchmarks.loading [--against OTHER/bin/python]
 """
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,7 +15,8 @@ from benchmarks.side_by_side import outcome, pythons
 from benchmarks.timing import duration, machine, table
 
 _SCRIPT = """
-import re, sys, time
+import os, re, sys, time
+os.environ["PYSENTRACK_CACHE"] = sys.argv[2]
 start = time.perf_counter()
 import pysentrack
 clip = pysentrack.load(sys.argv[1], fps=30)
@@ -47,12 +51,14 @@ def main() -> None:
         Path(folder, "seqinfo.ini").write_text("[Sequence]")
         for name, (count, header, row) in _TABLES.items():
             _write(path := Path(folder, "boxes.csv"), count, header, row)
-            turns = [[outcome(python, _SCRIPT, path) for python in pythons()] for _ in range(3)]
+            caches = [tempfile.mkdtemp(dir=folder) for _ in range(2)]
+            turns = [[outcome(python, _SCRIPT, path, cache) for python in pythons()] for cache in caches]
+            later = min(outcome(sys.executable, _SCRIPT, path, cache)[0] for cache in caches)
             best = [min(runs) for runs in zip(*turns, strict=True)]
             assert {boxes for _, _, boxes in best} == {count}
             cells = [f"{duration(seconds)}, {megabytes:,} MB" for seconds, megabytes, _ in best]
-            rows.append([name, *cells, *(f"{other[0] / best[0][0]:.1f}x" for other in best[1:])])
-    table(["table", "this version", *["the other", "ratio"] * (len(pythons()) - 1)], rows)
+            rows.append([name, duration(later), *cells, *(f"{other[0] / best[0][0]:.1f}x" for other in best[1:])])
+    table(["table", "a later load", "the first", *["the other", "ratio"] * (len(pythons()) - 1)], rows)
 
 
 if __name__ == "__main__":
