@@ -50,14 +50,14 @@ public:
             forward_.advance(step, words_[word - 1].joint, before(word - 1), words_[word].before.data());
         }
         for (std::size_t word = words_.size(); word-- > 0;) {
-            if (is_counted && words_[word].joint + 1 < backward_.layout().joints.size()) {
-                advance_with_flows(step, words_[word], before(word), beta, spare);
-            } else {
+            if (!is_counted) {
                 backward_.advance(step, words_[word].joint, beta, spare);
-            }
-            if (is_counted && words_[word].joint + 1 == backward_.layout().joints.size()) {
+            } else if (is_last_axis(words_[word])) {
+                backward_.advance(step, words_[word].joint, beta, spare);
                 std::copy_n(before(word), size, &befores_.data()[waiting_ * size]);
                 std::copy_n(beta, size, &afters_.data()[waiting_ * size]);
+            } else {
+                advance_with_flows(step, words_[word], before(word), beta, spare);
             }
             std::swap(beta, spare);
         }
@@ -67,7 +67,7 @@ public:
     // beta after it. A posterior of no more than `least` counts as 0.
     void count(std::size_t step, Real overlap, double least) {
         for (Counted& word : words_) {
-            if (word.joint + 1 < backward_.layout().joints.size()) {
+            if (!is_last_axis(word)) {
                 add_posteriors(word, 1, least);
                 continue;
             }
@@ -111,6 +111,10 @@ private:
         Buffer<Real> flows;  // a table for each chunk
         std::vector<double> taken;
     };
+
+    [[nodiscard]] bool is_last_axis(const Counted& word) const {
+        return word.joint + 1 == backward_.layout().joints.size();
+    }
 
     void advance_with_flows(std::size_t step, Counted& word, const Real* before, const Real* after, Real* out) {
         const Stage& stage = backward_.lone_stage(word.joint);
@@ -160,7 +164,8 @@ private:
 
     const Context& context_;
     const Kernels<Real>& kernels_;
-    Grid<Arithmetic>&forward_, &backward_;
+    Grid<Arithmetic>& forward_;
+    Grid<Arithmetic>& backward_;
     std::vector<Counted> words_;
     std::size_t most_waiting_, waiting_ = 0;  // steps
     Buffer<Real> befores_, afters_;           // the weights on each side of the waiting steps' transitions

@@ -11,7 +11,7 @@ from pysentrack.grounding.omissions import checkable
 from pysentrack.grounding.sight import sighted
 from pysentrack.language import Count, Reading, read
 from pysentrack.language.messages import ZONE_ADVICE
-from pysentrack.language.thesaurus import kinds_of
+from pysentrack.language.thesaurus import is_place
 from pysentrack.lexicon import Lexicon, LexiconSource, load_lexicon
 from pysentrack.lexicon.regime import PAPER
 from pysentrack.tracklets import Noun, SampleIndex
@@ -110,7 +110,7 @@ def _unchecked_error(reading: Reading, causes: list[str]) -> UncheckedWordsError
     message = (
         f"{words} cannot be checked; give --partial (partial=True in Python) to accept possible hits without {them}"
     )
-    if any(one.noun and "@place" in kinds_of(one.noun) for one in reading.omissions):
+    if any(is_place(one.noun) for one in reading.omissions):
         causes = [*causes, ZONE_ADVICE]
     return UncheckedWordsError(". ".join([message, *causes]), reading.unchecked)
 

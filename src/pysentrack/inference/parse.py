@@ -4,7 +4,7 @@ import logging
 
 from pysentrack.grounding.query import checked
 from pysentrack.language import Reading, read
-from pysentrack.language.thesaurus import kinds_of
+from pysentrack.language.thesaurus import is_place
 from pysentrack.lexicon import LexiconSource, load_lexicon
 from pysentrack.lexicon.zones import Zones, with_zones
 
@@ -41,7 +41,7 @@ def warnings_about(reading: Reading) -> list[str]:
             f'there is no zone "{one.noun}", so for "{one.phrase}" any movement, anywhere in the picture, is a '
             f'possible hit; give the zone with --zone "{one.noun}=X,Y,X,Y,..." (zones= in Python, or Z on the page)'
             for one in choice.omissions
-            if one.noun and one.participant in movers and "@place" in kinds_of(one.noun)
+            if one.noun and one.participant in movers and is_place(one.noun)
         ]
     return list(dict.fromkeys(warnings))
 

@@ -15,7 +15,7 @@ from pysentrack.language.nouns import VIEWPOINTS
 from pysentrack.language.ranking import Ranking
 from pysentrack.language.reading import Omission, Question
 from pysentrack.language.text import Sentence
-from pysentrack.language.thesaurus import VERB_SECTIONS, kinds_of, thesaurus
+from pysentrack.language.thesaurus import VERB_SECTIONS, is_place, thesaurus
 from pysentrack.language.tokens import Choices, Token
 from pysentrack.vocabulary import Entry
 
@@ -96,7 +96,7 @@ def require_soundness(draft: Draft, events: list[Event], root: Node, question: Q
         words = listed((quoted(word) for gap in gaps for word in draft.text.typed_words(gap.pieces)), "and")
         reason = "the count has an upper limit" if is_limited else "it is under a negation"
         message = _cannot_leave_out(words, reason)
-        if any(gap.noun and "@place" in kinds_of(gap.noun) for gap in gaps):
+        if any(is_place(gap.noun) for gap in gaps):
             message += f". {ZONE_ADVICE}"
         if any(gap.kind != "other" for gap in gaps):
             raise RefusedOmissionError(message, draft.omissions({}))

@@ -63,6 +63,11 @@ def kinds_of(noun: str) -> frozenset[str]:
     return frozenset([noun]).union(*wider)
 
 
+def is_place(noun: str | None) -> bool:
+    """Whether a noun names a place, such as "shop", which only a zone can check."""
+    return noun is not None and "@place" in kinds_of(noun)
+
+
 @cache
 def split_verbs() -> dict[str, list[str]]:
     """For a verb such as "pick", the rest of each spelling in which its object comes next, such as "up"."""
